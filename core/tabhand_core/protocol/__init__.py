@@ -1,0 +1,1 @@
+"""Everything that crosses a process boundary. The TypeScript types are generated from here."""

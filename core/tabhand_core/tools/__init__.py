@@ -1,0 +1,1 @@
+"""What a tool is, and the one pipeline that every call goes through."""

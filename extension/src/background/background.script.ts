@@ -1,0 +1,4 @@
+// The service worker. Each import registers its own listeners and methods.
+import { keepHostConnected } from "./host";
+
+keepHostConnected();

@@ -1,0 +1,1 @@
+"""`tabhand NAME` runs the `command` in the module NAME."""

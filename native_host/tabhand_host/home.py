@@ -1,0 +1,36 @@
+"""Where Tabhand keeps things on this machine."""
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+BUNDLE = Path(__file__).parent / "bundle"  # the built extensions, the host's manifest and `default/`
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def open(cls) -> "Home":
+        root = Path(os.environ.get("TABHAND_HOME") or user_data_path("tabhand", appauthor=False)).expanduser()
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return cls(root.resolve())
+
+    def folder(self, name: str) -> Path:
+        path = self.root / name
+        path.mkdir(mode=0o700, exist_ok=True)
+        return path
+
+    def session_folder(self, session: str) -> Path:
+        return self.root / "sessions" / session
+
+
+def write_private(file: Path, text: str) -> None:
+    """Replaces the file in one step with one that only the user can read."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as draft:
+        draft.write(text)
+    Path(draft.name).replace(file)

@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+from peewee import SqliteDatabase
+
+from tabhand_core.shelf import Shelf, T
+from tabhand_host.home import Home
+from tabhand_host.store.database import open_database
+from tabhand_host.store.shelf import StoredShelf
+
+
+@dataclass(frozen=True)
+class Storage:
+    """The user's data, as hosts and commands alike open it."""
+
+    home: Home
+    database: SqliteDatabase
+
+    @classmethod
+    def open(cls, home: Home | None = None) -> "Storage":
+        home = home or Home.open()
+        return cls(home, open_database(home.root / "tabhand.db"))
+
+    def shelf(self, name: str, kind: type[T], session: str = "") -> Shelf[T]:
+        return StoredShelf(self.database, name, kind, session)
+
+    def clear_shelves(self, session: str) -> None:
+        """Removes all that was shelved for one session."""
+        self.database.execute_sql("DELETE FROM shelved WHERE session = ? AND session != ''", (session,))

@@ -1,0 +1,1 @@
+"""Native messaging, and the WebSocket for local agents."""

@@ -1,0 +1,65 @@
+import pytest
+from hypothesis import settings
+
+from rig.browser import Browser, User
+from rig.site import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def user(tmp_path):
+    return User(tmp_path)
+
+
+@pytest.fixture
+def make_site():
+    """`make_site("localhost")` or `make_site("shop.test")` is another site than the default, 127.0.0.1."""
+    sites = []
+
+    def make(host="127.0.0.1"):
+        sites.append(Site(host))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def make_browser(user):
+    """Browsers of the test's own, with nothing allowed. Each costs seconds, so share one where that will do."""
+    browsers = []
+
+    def make(*flags, url="about:blank", **options):
+        browsers.append(Browser(user, *flags, **options).register().start(url))
+        return browsers[-1]
+
+    yield make
+    for browser in browsers:
+        browser.kill()
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    """Shared. Everything is allowed on 127.0.0.1 and localhost, and nothing on names under `.test`."""
+    user = User(tmp_path_factory.mktemp("user"))
+    user.allow("http://127.0.0.1:*")
+    user.allow("http://localhost:*")
+    browser = Browser(user).register().start()
+    yield browser
+    browser.kill()
+
+
+@pytest.fixture
+def agent(browser):
+    """An outside agent with a run of its own in the shared browser."""
+    client = browser.client()
+    yield client
+    client.close()
