@@ -1,0 +1,1 @@
+"""Registering the host with browsers, starting a browser, and finding out why they do not meet."""
