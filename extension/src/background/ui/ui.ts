@@ -1,0 +1,2 @@
+// Tabhand's presence in the browser outside the panel.
+import "./opener";

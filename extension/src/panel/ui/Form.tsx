@@ -1,0 +1,45 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { t } from "../i18n";
+import { messageOf } from "../toast";
+import { Button } from "./Button";
+import { Notice } from "./Notice";
+
+export interface FormProps {
+  /** The submit button's label. */
+  action: string;
+  danger?: boolean;
+  /** If it throws, the message is shown and what was typed stays. */
+  onSubmit(): Promise<unknown>;
+  onCancel?: () => void;
+  children: ComponentChildren;
+}
+
+export function Form({ action, danger, onSubmit, onCancel, children }: FormProps) {
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState("");
+  const submit = async (event: Event): Promise<void> => {
+    event.preventDefault();
+    if (busy) return;
+    setBusy(true);
+    setFailure("");
+    await onSubmit().catch((error) => setFailure(messageOf(error)));
+    setBusy(false);
+  };
+  return (
+    <form class="stack" onSubmit={submit}>
+      {children}
+      {failure && (
+        <Notice tone="danger" live>
+          {failure}
+        </Notice>
+      )}
+      <div class="actions end">
+        {onCancel && <Button onClick={onCancel}>{t("cancel")}</Button>}
+        <Button type="submit" kind={danger ? "danger" : "primary"} icon={busy ? "spinner" : undefined} aria-busy={busy}>
+          {action}
+        </Button>
+      </div>
+    </form>
+  );
+}
