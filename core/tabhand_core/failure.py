@@ -5,3 +5,9 @@ class Failure(Exception):
         super().__init__(f"{code}: {message}")
         self.code = code
         self.message = message
+
+    @staticmethod
+    def first_in(group: BaseExceptionGroup["Failure"]) -> "Failure":
+        """For `except*`, since each nursery wraps what passes through it."""
+        first = group.exceptions[0]
+        return first if isinstance(first, Failure) else Failure.first_in(first)

@@ -35,8 +35,5 @@ def main() -> None:
     try:
         tabhand()
     except* Failure as group:
-        error: BaseException = group
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
-        click.echo(f"tabhand: {error}", err=True)
+        click.echo(f"tabhand: {Failure.first_in(group)}", err=True)
     sys.exit(1)  # click exits by itself in every other case
