@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from rig.browser import Browser, User
+from rig.model import ScriptedModel
 from rig.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -63,3 +64,10 @@ def agent(browser):
     client = browser.client()
     yield client
     client.close()
+
+
+@pytest.fixture
+def model():
+    model = ScriptedModel()
+    yield model
+    model.close()

@@ -26,3 +26,8 @@ class Storage:
     def clear_shelves(self, session: str) -> None:
         """Removes all that was shelved for one session."""
         self.database.execute_sql("DELETE FROM shelved WHERE session = ? AND session != ''", (session,))
+
+    def sessions_on_shelf(self, name: str) -> list[str]:
+        return [
+            row[0] for row in self.database.execute_sql("SELECT DISTINCT session FROM shelved WHERE shelf = ?", (name,))
+        ]

@@ -32,6 +32,7 @@ class Vault:
         if not self._keyring:
             write_private(self._file(name), value)
             return
+        write_private(self._file(name).with_suffix(".name"), name)  # a keyring cannot be listed
         try:
             self._keyring.set_password(self._service, name, value)
         except Exception as error:
@@ -42,6 +43,13 @@ class Vault:
         self._file(name).unlink(missing_ok=True)
         if self._keyring and self.get(name) is not None:
             self._keyring.delete_password(self._service, name)
+        self._file(name).with_suffix(".name").unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        for file in list(self.home.folder("vault").glob("*.name")):
+            self.remove(file.read_text(encoding="utf-8"))
+        for file in self.home.folder("vault").iterdir():
+            file.unlink()
 
     def _file(self, name: str) -> Path:
         return self.home.folder("vault") / hashlib.sha256(name.encode()).hexdigest()

@@ -1,5 +1,6 @@
 """A blocking client of the host's WebSocket, as an outside agent."""
 
+import contextlib
 import itertools
 import json
 from dataclasses import dataclass
@@ -26,13 +27,15 @@ class Client:
     """One connection, and so one run. Set `answer` to a function from a card to an answer to act as a terminal."""
 
     def __init__(self, door):
-        self.socket = connect(
+        self._stack = contextlib.ExitStack()
+        socket = connect(
             f"ws://127.0.0.1:{door.port}",
             additional_headers={"Authorization": f"Bearer {door.token}"},
             max_size=None,
             proxy=None,
             compression=None,
         )
+        self.socket = self._stack.enter_context(socket)
         self.notices, self.cards, self.answer, self._ids = [], [], None, itertools.count(1)
 
     def request(self, method, /, **params):
@@ -67,4 +70,4 @@ class Client:
         return self.call("app_tabs", action="go", url=url)
 
     def close(self):
-        self.socket.close()
+        self._stack.close()

@@ -48,6 +48,8 @@ class UseServerTool:
     tool: str
     arguments: str  # as JSON
     read_only: bool
+    schema_words: frozenset[str] = frozenset()  # the keys and fixed values in the tool's schema, which carry nothing
+    by_model: bool = True  # false for the arguments that the server's own app page wrote
 
 
 Need = UseSite | Send | Confirm | RunScript | UseServerTool

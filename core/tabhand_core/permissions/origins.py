@@ -1,5 +1,6 @@
 """Origins, and the patterns that grants name them by."""
 
+import ipaddress
 import re
 from functools import lru_cache
 from urllib.parse import urlsplit
@@ -8,6 +9,17 @@ from tabhand_core.failure import Failure
 
 FILES = "file://"  # stands for every local file
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_PRIVATE_SUFFIXES = (
+    ".localhost",
+    ".local",
+    ".localdomain",
+    ".internal",
+    ".intranet",
+    ".lan",
+    ".corp",
+    ".home",
+    ".arpa",
+)
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
 
 
@@ -16,7 +28,7 @@ def origin_of(url: str) -> str | None:
     """None for anything but a well-formed http, https or file URL."""
     try:
         parts = urlsplit(url.strip().replace("\\", "/"))  # as browsers read a backslash
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        host, port = (parts.hostname or "").encode("idna").decode().lower(), parts.port
     except ValueError:
         return None
     if parts.scheme == "file":
@@ -40,3 +52,13 @@ def parse_pattern(typed: str) -> str:
 
 def any_port_of(origin: str) -> str:
     return re.sub(r":\d+$", "", origin) + ":*"
+
+
+def is_public(origin: str) -> bool:
+    """Judged by its name alone: not this machine, a private address or a local network's name."""
+    host = (urlsplit(origin).hostname or "").rstrip(".")
+    try:
+        return ipaddress.ip_address(host).is_global
+    except ValueError:
+        # Browsers read a host whose last label is a number, such as 0x7f.1, as an address.
+        return "." in host and not host.endswith(_PRIVATE_SUFFIXES) and not host.rpartition(".")[2][:1].isdigit()

@@ -8,7 +8,9 @@ Level = Literal["read", "act", "script"]
 
 
 class Grant(Wire):
-    kind: Literal["site", "deny", "control", "carry", "links", "tool", "files"]
+    kind: Literal[
+        "site", "deny", "control", "carry", "links", "tool", "files"
+    ]  # "links" lasts one run, and is never stored
     subject: str = ""  # an origin (its port may be `*`), or a server
     detail: str = ""  # the level, the control's name, the source of carried data, or the tool
     session: str = ""  # empty if it outlasts the session

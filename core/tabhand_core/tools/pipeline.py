@@ -4,7 +4,7 @@ import logging
 import math
 import secrets
 import traceback
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -39,6 +39,7 @@ async def open_job(job: Job) -> AsyncIterator[Job]:
 class Toolbox:
     guard: Callable[[Job, AskUser], Guard]
     scrub: Callable[[str], str]  # removes the values of stored secrets
+    load_secrets: Callable[[], Awaitable[None]] = trio.lowlevel.checkpoint_if_cancelled  # brings `scrub` up to date
     sources: list[ToolSource] = field(default_factory=list)
 
     def add(self, *tools: Tool[Any]) -> None:
@@ -81,7 +82,9 @@ class Toolbox:
         unknown = f"No answer in {SILENCE_SECONDS} s. It may or may not have happened: look before trying again."
         result = Result([unknown], error="outcome_unknown")
         with silence:
-            result = await _run(tool, arguments, Call(job, self.guard(job, ask), ask, progress, turn, call_id))
+            await self.load_secrets()
+            call = Call(job, self.guard(job, ask), ask, progress, turn, call_id, self.scrub)
+            result = await _run(tool, arguments, call)
         return self._finish(job, result, paged=tool.paged)
 
     def _finish(self, job: Job, result: Result, *, paged: bool) -> ToolOutput:
@@ -94,8 +97,15 @@ class Toolbox:
             images=list(result.images) if job.images else [],
             error=result.error,
             summary=self.scrub(result.summary),
-            detail=result.detail,
+            detail={key: self._scrub_json(value) for key, value in result.detail.items()},
         )
+
+    def _scrub_json(self, value: JsonValue) -> JsonValue:
+        if isinstance(value, dict):
+            return {key: self._scrub_json(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._scrub_json(item) for item in value]
+        return self.scrub(value) if isinstance(value, str) else value
 
 
 async def _run(tool: Tool[Any], arguments: dict[str, JsonValue], call: Call) -> Result:

@@ -95,6 +95,7 @@ class Call:
     progress: Callable[[str], None]  # shows the text, if any, and restarts the silence clock
     turn: str = ""  # the model turn and call that this answers, if any
     id: str = ""
+    scrub: Callable[[str], str] = str  # removes stored secrets from text that goes to a file, not into the result
 
 
 A = TypeVar("A", bound=BaseModel)
