@@ -1,0 +1,1 @@
+"""The page tools, and the tabs and documents that they work on."""

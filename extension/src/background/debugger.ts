@@ -1,0 +1,75 @@
+// The debugger, where the browser has one. It is attached to a tab only while a run uses it.
+import { Failure } from "../rpc";
+import { host } from "./host";
+
+type Params = Record<string, unknown>;
+type EventListener = (source: chrome.debugger.DebuggerSession & { tabId: number }, params: never) => void;
+
+const api: typeof chrome.debugger | undefined = chrome.debugger;
+const attached = new Map<number, Promise<void>>();
+const listeners = new Map<string, EventListener>();
+
+export function onDebuggerEvent(method: string, listener: EventListener): void {
+  listeners.set(method, listener);
+}
+
+export async function command<T = Params>(tabId: number, method: string, params: Params = {}): Promise<T> {
+  try {
+    return (await chrome.debugger.sendCommand({ tabId }, method, params)) as T;
+  } catch (error) {
+    if (!attached.has(tabId)) throw noDebugger();
+    throw new Failure("debugger_refused", `The browser refused ${method}: ${(error as Error).message}`);
+  }
+}
+
+export async function detach(tabId: number): Promise<void> {
+  if (attached.delete(tabId)) await api?.detach({ tabId }).catch(() => {});
+}
+
+function noDebugger(): Failure {
+  const cause = api
+    ? "The debugger cannot be used in this tab, as when another extension has put a frame in the page."
+    : "This browser gives extensions no debugger.";
+  return new Failure("no_debugger", cause);
+}
+
+async function attach(tabId: number): Promise<void> {
+  try {
+    await chrome.debugger.attach({ tabId }, "1.3");
+    await Promise.all([
+      command(tabId, "Page.enable"), // a dialog can be answered only if this came before it
+      command(tabId, "Emulation.setFocusEmulationEnabled", { enabled: true }), // a hidden tab runs as if shown
+    ]);
+  } catch {
+    await detach(tabId);
+    throw noDebugger();
+  }
+}
+
+host.handle("debugger.attach", async ({ tab }) => {
+  if (!api) throw noDebugger();
+  if (!attached.has(tab)) attached.set(tab, attach(tab));
+  await attached.get(tab);
+  return {};
+});
+
+host.handle("debugger.send", async ({ tab, commands }) => ({
+  results: await Promise.all(commands.map(async ([method, params]) => (await command(tab, method, params)) ?? {})),
+}));
+
+api?.onEvent.addListener(({ tabId, sessionId }, method, params) => {
+  if (tabId !== undefined) listeners.get(method)?.({ tabId, sessionId }, params as never);
+});
+
+api?.onDetach.addListener(({ tabId }, reason) => {
+  if (tabId === undefined || !attached.delete(tabId)) return;
+  host.notify("tabs.changed", { tab: tabId, change: reason === "canceled_by_user" ? "cancelled" : "detached" });
+});
+
+onDebuggerEvent(
+  "Page.javascriptDialogOpening",
+  ({ tabId }, { type, message, defaultPrompt, url }: Record<"type" | "message" | "url" | "defaultPrompt", string>) =>
+    host.notify("tabs.dialog", { tab: tabId, dialog: { kind: type, message, default: defaultPrompt, url } }),
+);
+onDebuggerEvent("Page.javascriptDialogClosed", ({ tabId }) => host.notify("tabs.dialog", { tab: tabId, dialog: null }));
+onDebuggerEvent("Inspector.targetCrashed", ({ tabId }) => host.notify("tabs.changed", { tab: tabId, change: "crashed" }));

@@ -1,0 +1,125 @@
+// Routes the host's calls to the page engine in a frame, and puts the engine there first.
+import type { Identity } from "../page/line";
+import type { ChildFrame, DocumentInfo } from "../protocol.generated";
+import { Failure } from "../rpc";
+import { host } from "./host";
+import { PageLine } from "./page-line";
+
+const ENGINE = ["watch.js", "page.js"];
+const APP_URL = /^https?:\/\/tabhand-[^./]*\.localhost\b/;
+const SIBLING_MS = 1_000;
+
+const lines = new Map<number, Map<number, PageLine>>();
+const opening = new Map<string, Promise<PageLine>>();
+
+export async function lineTo(tab: number, frame: number): Promise<PageLine> {
+  const line = lines.get(tab)?.get(frame);
+  if (line) return line;
+  const key = `${tab}/${frame}`;
+  const opened = opening.get(key) ?? open(tab, frame).finally(() => opening.delete(key));
+  opening.set(key, opened);
+  return opened;
+}
+
+export function linesOf(tab: number): PageLine[] {
+  return [...(lines.get(tab)?.values() ?? [])];
+}
+
+/** A port to a replaced document can stay open for a while, so the navigation closes it. */
+export function closeLines(tab: number, frame = 0): void {
+  if (frame) lines.get(tab)?.get(frame)?.close();
+  else for (const line of linesOf(tab)) line.close();
+}
+
+async function open(tab: number, frame: number): Promise<PageLine> {
+  await inject(tab, frame);
+  const line = new PageLine(tab, frame, () => {
+    const frames = lines.get(tab);
+    if (frames?.get(frame) !== line) return;
+    frames.delete(frame);
+    if (!frames.size) lines.delete(tab);
+    host.notify("frames.gone", { tab, frame });
+  });
+  line.identity = await line.ask<Identity>({ question: "identity" });
+  lines.set(tab, (lines.get(tab) ?? new Map()).set(frame, line));
+  return line;
+}
+
+async function inject(tabId: number, frameId: number): Promise<void> {
+  const look = () => chrome.webNavigation.getFrame({ tabId, frameId }).catch(() => null);
+  const before = await look();
+  try {
+    if (before && APP_URL.test(before.url)) throw new Error("an app page");
+    await chrome.scripting.executeScript({ target: { tabId, frameIds: [frameId] }, files: ENGINE, injectImmediately: true });
+  } catch {
+    const now = await look();
+    if (now?.documentId !== before?.documentId) throw new Failure("navigated", "The page changed. Look again.");
+    throw new Failure("unreachable_page", whyUnreachable(now));
+  }
+}
+
+function whyUnreachable(frame: { url: string; errorOccurred: boolean } | null): string {
+  if (frame?.errorOccurred) return "The page did not load. Reload it or go to another URL with app_tabs.";
+  if (frame?.url.startsWith("file:")) {
+    return 'The browser keeps Tabhand out of local files. The user can turn on "Allow access to file URLs" in the extension\'s details.';
+  }
+  return "The browser keeps extensions out of this page, as it does for its own pages, its store and other extensions. Go to an http or https site with app_tabs, or ask the user to do this part.";
+}
+
+async function documentIn(tab: number, frame: number): Promise<DocumentInfo> {
+  return { frame, ...(await (await lineTo(tab, frame)).ask<Identity>({ question: "identity" })) };
+}
+
+/** Asks each of the frames. One that is closed to extensions, or hangs, gives no answer and holds nothing up. */
+function askEach<T>(tab: number, frames: number[], question: string, about?: (frame: number) => unknown) {
+  return frames.map(async (frame) => {
+    const asked = lineTo(tab, frame).then((line) => line.ask<T>({ question, about: about?.(frame) }));
+    const late = new Promise<undefined>((resolve) => setTimeout(resolve, SIBLING_MS));
+    return { frame, answer: await Promise.race([asked.catch(() => undefined), late]) };
+  });
+}
+
+async function childFrame({ tab, frame, key }: ChildFrame): Promise<number | undefined> {
+  const parent = await lineTo(tab, frame);
+  const locate = () => parent.ask<{ place: string } | { frame: number }>({ question: "childPlace", about: key });
+  const wanted = await locate();
+  if ("frame" in wanted) return wanted.frame < 0 ? undefined : wanted.frame;
+  const all = (await chrome.webNavigation.getAllFrames({ tabId: tab })) ?? [];
+  const children = all.filter((each) => each.parentFrameId === frame).map((each) => each.frameId);
+  const places = askEach<string>(tab, children, "ownPlace");
+  if (!wanted.place) {
+    const unplaced = (await Promise.all(places)).filter(({ answer }) => answer === "").map((each) => each.frame);
+    return announcedFrame(tab, parent, key, unplaced);
+  }
+  const matches = places.map(async (asked) => ((await asked).answer === wanted.place ? asked : Promise.reject()));
+  const found = await Promise.any(matches).catch(() => undefined);
+  // Places shift when a frame is removed, so this one must have held throughout.
+  const still = await locate();
+  return "place" in still && still.place === wanted.place ? found?.frame : undefined;
+}
+
+async function announcedFrame(tab: number, parent: PageLine, key: number, frames: number[]): Promise<number | undefined> {
+  const prefix = crypto.randomUUID();
+  const tokens = new Map(frames.map((frame) => [frame, prefix + crypto.randomUUID()]));
+  await parent.ask({ question: "expectAnnouncement", about: { key, prefix } });
+  const origins = await Promise.all(askEach<string>(tab, frames, "announce", (frame) => tokens.get(frame)));
+  const heard = await parent.ask<{ token: string; origin: string } | undefined>({ question: "heardAnnouncement" });
+  // A page can pass a token on to another frame, but cannot make that frame post it from the first one's origin.
+  return origins.find(({ frame, answer }) => heard && tokens.get(frame) === heard.token && answer === heard.origin)?.frame;
+}
+
+host.handle("frames.document", ({ tab, frame }) => documentIn(tab, frame));
+
+host.handle("frames.child", async (child) => {
+  const frame = await childFrame(child);
+  if (frame === undefined) throw new Failure("unreachable_page", "Extensions cannot enter this frame.");
+  return documentIn(child.tab, frame);
+});
+
+host.handle("frames.call", async (call, signal) => {
+  const line = await lineTo(call.tab, call.frame).catch(() => {
+    throw new Failure("navigated", "The page has been replaced by another. Take a new snapshot.");
+  });
+  signal.throwIfAborted();
+  return { result: await line.ask({ call }, signal) };
+});

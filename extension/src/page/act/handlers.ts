@@ -1,0 +1,3 @@
+import type { PageHandlers } from "../visit";
+
+export const actHandlers = {} satisfies PageHandlers;

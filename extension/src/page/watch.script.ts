@@ -1,0 +1,2 @@
+// Runs in every frame before the page does.
+export {};

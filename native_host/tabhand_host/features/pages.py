@@ -1,0 +1,18 @@
+"""The page tools."""
+
+from tabhand_core.browser.browsing import Browser
+from tabhand_core.browser.tabs_tool import tabs_tool
+from tabhand_host.host import Host
+
+
+def build_browser(host: Host) -> Browser:
+    browser = Browser(host.browser, host.nursery)
+    browser.listen(host.router)
+    return browser
+
+
+def attach(host: Host) -> None:
+    browser = host.service(build_browser)
+    host.toolbox.add(
+        tabs_tool(browser),
+    )
