@@ -1,4 +1,5 @@
 // The service worker. Each import registers its own listeners and methods.
 import { keepHostConnected } from "./host";
+import "./tabs";
 
 keepHostConnected();

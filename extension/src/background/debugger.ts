@@ -72,4 +72,6 @@ onDebuggerEvent(
     host.notify("tabs.dialog", { tab: tabId, dialog: { kind: type, message, default: defaultPrompt, url } }),
 );
 onDebuggerEvent("Page.javascriptDialogClosed", ({ tabId }) => host.notify("tabs.dialog", { tab: tabId, dialog: null }));
-onDebuggerEvent("Inspector.targetCrashed", ({ tabId }) => host.notify("tabs.changed", { tab: tabId, change: "crashed" }));
+onDebuggerEvent("Inspector.targetCrashed", ({ tabId }) =>
+  host.notify("tabs.changed", { tab: tabId, change: "crashed" }),
+);

@@ -50,7 +50,11 @@ async function inject(tabId: number, frameId: number): Promise<void> {
   const before = await look();
   try {
     if (before && APP_URL.test(before.url)) throw new Error("an app page");
-    await chrome.scripting.executeScript({ target: { tabId, frameIds: [frameId] }, files: ENGINE, injectImmediately: true });
+    await chrome.scripting.executeScript({
+      target: { tabId, frameIds: [frameId] },
+      files: ENGINE,
+      injectImmediately: true,
+    });
   } catch {
     const now = await look();
     if (now?.documentId !== before?.documentId) throw new Failure("navigated", "The page changed. Look again.");
@@ -98,14 +102,20 @@ async function childFrame({ tab, frame, key }: ChildFrame): Promise<number | und
   return "place" in still && still.place === wanted.place ? found?.frame : undefined;
 }
 
-async function announcedFrame(tab: number, parent: PageLine, key: number, frames: number[]): Promise<number | undefined> {
+async function announcedFrame(
+  tab: number,
+  parent: PageLine,
+  key: number,
+  frames: number[],
+): Promise<number | undefined> {
   const prefix = crypto.randomUUID();
   const tokens = new Map(frames.map((frame) => [frame, prefix + crypto.randomUUID()]));
   await parent.ask({ question: "expectAnnouncement", about: { key, prefix } });
   const origins = await Promise.all(askEach<string>(tab, frames, "announce", (frame) => tokens.get(frame)));
   const heard = await parent.ask<{ token: string; origin: string } | undefined>({ question: "heardAnnouncement" });
   // A page can pass a token on to another frame, but cannot make that frame post it from the first one's origin.
-  return origins.find(({ frame, answer }) => heard && tokens.get(frame) === heard.token && answer === heard.origin)?.frame;
+  return origins.find(({ frame, answer }) => heard && tokens.get(frame) === heard.token && answer === heard.origin)
+    ?.frame;
 }
 
 host.handle("frames.document", ({ tab, frame }) => documentIn(tab, frame));

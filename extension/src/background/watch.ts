@@ -70,7 +70,7 @@ function watchNavigation(tab: number): void {
 
 function watchRequests(tab: number): void {
   const filter = { urls: ["http://*/*", "https://*/*"], tabId: tab };
-  const report = (done: boolean) => (details: chrome.webRequest.WebRequestDetails) => {
+  const report = (done: boolean) => (details: chrome.webRequest.OnBeforeRequestDetails) => {
     const { requestId: id, frameId: frame, type: kind, method } = details;
     const { origin, pathname } = new URL(details.url);
     host.notify("tabs.requested", { tab, frame, id, done, kind, method, url: origin + pathname });

@@ -36,7 +36,8 @@ function answerCall(call: PageCall, signal: AbortSignal): unknown {
 
 async function answer(message: Question, signal: AbortSignal): Promise<Omit<FromPage, "id">> {
   try {
-    const result = "call" in message ? answerCall(message.call, signal) : questions[message.question]?.(message.about as never);
+    const result =
+      "call" in message ? answerCall(message.call, signal) : questions[message.question]?.(message.about as never);
     return { result: await result };
   } catch (error) {
     if (error instanceof Failure) return { failure: { code: error.code, message: error.message } };

@@ -1,0 +1,18 @@
+import pytest
+
+from rig.pages import start_without_debugger
+
+
+@pytest.fixture(scope="session")
+def plain_browser(tmp_path_factory):
+    browser = start_without_debugger(tmp_path_factory.mktemp("plain"))
+    yield browser
+    browser.kill()
+
+
+@pytest.fixture
+def plain_agent(plain_browser):
+    """An outside agent in a browser that gives Tabhand no debugger."""
+    client = plain_browser.client()
+    yield client
+    client.close()
