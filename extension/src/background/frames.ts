@@ -6,7 +6,7 @@ import { host } from "./host";
 import { PageLine } from "./page-line";
 
 const ENGINE = ["watch.js", "page.js"];
-const APP_URL = /^https?:\/\/tabhand-[^./]*\.localhost\b/;
+const APP_URL = /^https?:\/\/tabhand-app-[0-9a-f]{32}\.localhost\b/;
 const SIBLING_MS = 1_000;
 
 const lines = new Map<number, Map<number, PageLine>>();
