@@ -4,6 +4,7 @@ from hypothesis import settings
 from rig.browser import Browser, User
 from rig.model import ScriptedModel
 from rig.site import Site
+from rig.toolbox import Bench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -71,3 +72,10 @@ def model():
     model = ScriptedModel()
     yield model
     model.close()
+
+
+@pytest.fixture
+def bench(tmp_path):
+    bench = Bench(tmp_path)
+    yield bench
+    bench.storage.database.close()

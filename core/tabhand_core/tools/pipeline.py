@@ -74,6 +74,7 @@ class Toolbox:
             try:
                 return await job.ask(question)
             finally:
+                job.answered_at = trio.current_time()
                 silence.relative_deadline = SILENCE_SECONDS
 
         if not (tool := offered.get(name)):

@@ -55,6 +55,7 @@ class Job:
     result_chars: int = MOST_RESULT_CHARS  # a longer result becomes a file
     page_chars: int | None = None  # the cap on one page of a paged result
     read_only: bool = False
+    answered_at: float = 0  # on trio's clock, when the user last answered a card or a question
     user_words: list[str] = field(default_factory=list)  # all that the user wrote in this session
     skills: dict[str, Path] = field(default_factory=dict)  # the folders of the visible skills
     macros: dict[str, str] = field(default_factory=dict)  # for user skills, frozen per run
