@@ -1,2 +1,4 @@
 // Runs in every frame before the page does.
-export {};
+import { watchPasswords } from "./dom/passwords";
+
+watchPasswords();

@@ -1,0 +1,23 @@
+import { perReading } from "./memo";
+
+// A field's own `labels` searches its whole tree again after any change to the page, once for each field.
+const labelsByTarget = perReading((root: Node) => {
+  const labels = (root as ParentNode).querySelectorAll<HTMLLabelElement>("label[for]");
+  return Map.groupBy(labels, (label) => label.htmlFor);
+});
+
+/** The elements that `aria-labelledby` names, or else the element's labels. */
+export function labelsOf(element: Element): Element[] {
+  const named = referredTo(element, "aria-labelledby");
+  if (named.length || !("labels" in element)) return named;
+  const pointing = (element.id && labelsByTarget(element.getRootNode()).get(element.id)) || [];
+  const around = element.closest("label");
+  return around && !around.htmlFor && around.control === element ? [around, ...pointing] : pointing;
+}
+
+export function referredTo(element: Element, attribute: string): Element[] {
+  const ids = element.getAttribute(attribute);
+  if (!ids || !element.isConnected) return [];
+  const root = element.getRootNode() as Document | ShadowRoot;
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
