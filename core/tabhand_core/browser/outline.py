@@ -51,7 +51,9 @@ class Reader:
                 added += len(inner)
         return outline.model_copy(update={"lines": lines})
 
-    async def _inside(self, parent: Document, frame: FrameEntry, method: Method[Look, Outline], look: Look) -> list[str]:
+    async def _inside(
+        self, parent: Document, frame: FrameEntry, method: Method[Look, Outline], look: Look
+    ) -> list[str]:
         listed = frame.line is not None
         invitation = [f"… root={frame.ref} reads it"] * listed
         self.frames_left -= 1

@@ -80,7 +80,9 @@ async def changes_in(call: Call, browsing: Browsing, tab: Tab, filled: Sequence[
             outline = await _read(call, browsing, document, CHANGES, look, CHANGE_TOKENS)
             seen[tab.id] = document, outline.url
             lines = [outline.heading] * (outline.url != url) + outline.lines
-            return Result([Untrusted("\n".join(lines)) if lines else "Nothing else changed." if filled else "Nothing changed."])
+            return Result(
+                [Untrusted("\n".join(lines)) if lines else "Nothing else changed." if filled else "Nothing changed."]
+            )
     except Failure as failure:
         if failure.code != "navigated":
             raise
@@ -110,7 +112,9 @@ async def _snapshot(arguments: SnapshotArguments, call: Call, browsing: Browsing
 
 
 async def _continue(call: Call, browsing: Browsing, name: str, budget: int | None) -> Result:
-    void = Failure("stale_cursor", "The cursor no longer holds: the page was acted on or replaced. Start again without it.")
+    void = Failure(
+        "stale_cursor", "The cursor no longer holds: the page was acted on or replaced. Start again without it."
+    )
     if not (cursor := browsing.keep(_Looks).cursors.get(name.removeprefix("cursor:").strip())):
         raise void
     await browsing.tab(cursor.document.tab.name)

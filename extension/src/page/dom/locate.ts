@@ -1,5 +1,5 @@
-import type { Visit } from "../visit";
 import { Failure } from "../../rpc";
+import type { Visit } from "../visit";
 import { describe } from "./names";
 import { withRefs } from "./refs";
 import { isOmitted, isSecretField, isSelector, sensitiveElements } from "./sensitive";
@@ -24,12 +24,17 @@ function onlyMatch(selector: string): Element {
   if (!first) throw new Failure("hidden", "The selector matches only hidden elements. Open what holds them first.");
   if (!others.length) return first;
   const examples = [first, ...others.slice(0, 2)].map(describe).join(", ");
-  throw new Failure("ambiguous", `The selector matches ${others.length + 1} elements (${examples}). Narrow it, or use a ref.`);
+  throw new Failure(
+    "ambiguous",
+    `The selector matches ${others.length + 1} elements (${examples}). Narrow it, or use a ref.`,
+  );
 }
 
 /** Whether `[value^="a"]` matches would spell out a secret, so the refusal must not depend on the value tested. */
 function refuseProbing(selector: string, roots: (Document | ShadowRoot)[]): void {
-  const tested = [...selector.replace(/\/\*.*?\*\//gs, "").matchAll(ATTRIBUTE_TEST)].map(([, name = ""]) => name.toLowerCase());
+  const tested = [...selector.replace(/\/\*.*?\*\//gs, "").matchAll(ATTRIBUTE_TEST)].map(([, name = ""]) =>
+    name.toLowerCase(),
+  );
   const telling = tested.filter((name) => !STRUCTURAL.test(name));
   const escaped = /\[[^\]=]*\\/.test(selector);
   if (!telling.length && !escaped) return;

@@ -1,6 +1,7 @@
 // A run's refs in this document. The host hands out the numbers, so that none is ever used twice.
-import { onRelease, type Visit } from "../visit";
+
 import { Failure } from "../../rpc";
+import { onRelease, type Visit } from "../visit";
 import { inOneReading } from "./memo";
 import { nameOf } from "./names";
 import { roleOf } from "./roles";
@@ -54,7 +55,13 @@ export class Refs {
 
   private bind(element: Element): string {
     const ref = `e${this.next++}`;
-    const binding = { ref, element: new WeakRef(element), role: roleOf(element), name: nameOf(element), row: rowOf(element) };
+    const binding = {
+      ref,
+      element: new WeakRef(element),
+      role: roleOf(element),
+      name: nameOf(element),
+      row: rowOf(element),
+    };
     this.byRef.set(ref, binding);
     this.byElement.set(element, binding);
     return ref;

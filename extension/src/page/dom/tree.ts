@@ -31,7 +31,8 @@ export function childrenOf(element: Element): Node[] {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (assigned.length) return assigned;
   const children: Node[] = [];
-  for (let child = (shadowRootOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = (shadowRootOf(element) ?? element).firstChild; child; child = child.nextSibling)
+    children.push(child);
   return children;
 }
 
