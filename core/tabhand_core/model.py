@@ -75,8 +75,11 @@ class Request:
 class Delta:
     """`restart` voids what came before it: the stream broke, and the request is being sent again."""
 
-    kind: Literal["text", "thinking", "restart"]
+    kind: Literal["text", "thinking", "arguments", "restart"]
     text: str = ""
+    # With `arguments`, whose text is the next piece of a call's JSON: the name and id that its `ToolCall` will have.
+    tool: str = ""
+    call: str = ""
 
 
 @dataclass(frozen=True, slots=True)

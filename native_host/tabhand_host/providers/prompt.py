@@ -42,6 +42,7 @@ class Prompt:
     system: str
     messages: list[Message]
     tools: list[ToolSpec]
+    true_names: dict[str, str]  # by the name that the model is given
     max_reply: int
     cache_key: str
     objections: frozenset[Objection]
@@ -61,6 +62,7 @@ def prepare(request: Request, target: Target, habits: Habits, max_reply: int, va
         system=request.system,
         messages=history.messages,
         tools=[tool.model_copy(update={"name": wire_name(tool.name)}) for tool in request.tools],
+        true_names={wire_name(tool.name): tool.name for tool in request.tools},
         max_reply=min(max_reply, habits.reply_limit or max_reply),
         cache_key=_digest(request.cache_key, 32) if request.cache_key else "",
         objections=habits.objections,

@@ -14,7 +14,7 @@ from tabhand_host.providers.endpoint import Endpoint
 from tabhand_host.providers.errors import Hints, Rejection
 from tabhand_host.providers.habits import Habits
 from tabhand_host.providers.http import Http
-from tabhand_host.providers.prompt import Json, Prompt, Target, prepare, wire_name
+from tabhand_host.providers.prompt import Json, Prompt, Target, prepare
 from tabhand_host.providers.quirks import Objection
 from tabhand_host.providers.reply import Reply
 
@@ -53,7 +53,7 @@ class RemoteModel:
             reply = self._dialect.reply(prompt, on_delta)
             try:
                 await self._stream(body, reply)
-                completion = reply.finish({wire_name(tool.name): tool.name for tool in request.tools})
+                completion = reply.finish()
             except Failure as failure:
                 if concessions < MOST_CONCESSIONS and (conceded := self._concede(failure, request, habits, body)):
                     habits, concessions, wait = conceded, concessions + 1, 0.0
@@ -64,7 +64,7 @@ class RemoteModel:
                 if concessions:
                     self._habits = habits
                 return completion
-            if reply.text or reply.thinking:
+            if reply.text or reply.thinking or reply.calls:
                 on_delta(Delta("restart"))
             await trio.sleep(wait)
 

@@ -3,7 +3,7 @@
 import json
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -65,14 +65,14 @@ class Reply(ABC):
     def read_done(self) -> None:  # noqa: B027
         """Only Chat Completions gives `[DONE]` a meaning."""
 
-    def finish(self, tool_names: Mapping[str, str]) -> Completion:
+    def finish(self) -> Completion:
         if not self.ended:
             raise Failure("stream_cut", f"{self.prompt.target.endpoint.server} stopped in mid-answer. Try again.")
         with self._reading():
             calls: dict[str, ToolCall] = {}
             for draft in self.calls:
                 call_id = draft.id if draft.id and draft.id not in calls else secrets.token_hex(5)[:9]
-                name = _whole(tool_names.get(draft.name, draft.name))
+                name = self._tool_of(draft)
                 unfinished = self.cut_off and draft is self.calls[-1]
                 calls[call_id] = _parse_call(_whole(call_id), name, _whole("".join(draft.arguments)), unfinished)
             replay = None
@@ -101,6 +101,8 @@ class Reply(ABC):
         if piece:
             call.arguments.append(piece if isinstance(piece, str) else json.dumps(piece, **_RAW))
             self._spend(call.arguments[-1])
+            if call.name and call is next((first for first in self.calls if first.id == call.id != ""), None):
+                self._on_delta(Delta("arguments", _whole(call.arguments[-1]), self._tool_of(call), _whole(call.id)))
 
     def count(self, prompt: int | None, cached: int | None, output: int | None) -> None:
         self.usage = Usage(input=prompt or 0, cached=cached or 0, output=output or 0)
@@ -115,6 +117,9 @@ class Reply(ABC):
             "refused",
             f"The provider stopped this answer ({str(reason)[:40]!r}). Reword the request, or choose another model.",
         )
+
+    def _tool_of(self, call: DraftCall) -> str:
+        return self.prompt.true_names.get(call.name) or _whole(call.name)
 
     def _spend(self, piece: str) -> None:
         self._reply_room -= len(piece)

@@ -152,7 +152,8 @@ class _ChatReply(Reply):
         for detail in delta.get("reasoning_details") or ():
             self._read_detail(detail)
         content = delta.get("content") or delta.get("refusal") or ""
-        for part in content if isinstance(content, list) else [{"text": content}]:  # Mistral streams lists of parts
+        parts: list[Json] = content if isinstance(content, list) else [{"text": content}]  # Mistral streams lists
+        for part in parts:
             for thought in part.get("thinking", ()):
                 self.say("thinking", thought.get("text"))
             self._tags.feed(part.get("text", ""))

@@ -12,7 +12,7 @@ from tabhand_host.providers.endpoint import Endpoint
 from tabhand_host.providers.http import Http
 from tabhand_host.providers.prompt import Json, Prompt, data_url, kept_by
 from tabhand_host.providers.quirks import Objection
-from tabhand_host.providers.reply import Reply
+from tabhand_host.providers.reply import DraftCall, Reply
 
 
 class OpenAiResponses(Dialect):
@@ -77,10 +77,15 @@ def _output_items(message: ModelMessage) -> list[Json]:
     return [_assistant(message.text), *calls] if message.text else calls
 
 
+def _item_id(item: Json) -> str | None:
+    return item.get("id") or item.get("call_id")  # llama.cpp has given calls no item id
+
+
 class _ResponsesReply(Reply):
     def __init__(self, prompt: Prompt, on_delta: Callable[[Delta], None]) -> None:
         super().__init__(prompt, on_delta)
         self._items: list[Json | int] = []  # in the order written; a number stands for that call
+        self._open: dict[str | None, DraftCall] = {}  # by their item's id
 
     def read(self, event: Json) -> None:
         match event.get("type"):
@@ -92,6 +97,10 @@ class _ResponsesReply(Reply):
                 self.say("thinking", "\n\n")
             case "response.output_item.added" if self.text and event["item"]["type"] == "message":
                 self.say("text", "\n\n")
+            case "response.output_item.added" if event["item"]["type"] == "function_call":
+                self._open_call(event["item"])
+            case "response.function_call_arguments.delta" if call := self._open.get(event.get("item_id")):
+                self.add_arguments(call, event["delta"])
             case "response.output_item.done":
                 self._read_item(event["item"])
             case "response.completed" | "response.incomplete":
@@ -105,10 +114,17 @@ class _ResponsesReply(Reply):
         )
         return self._items if needed else None
 
+    def _open_call(self, item: Json) -> DraftCall:
+        self._items.append(len(self.calls))
+        call = self._open[_item_id(item)] = self.start_call(item.get("call_id"), item["name"])
+        return call
+
     def _read_item(self, item: Json) -> None:
         if item["type"] == "function_call":
-            self._items.append(len(self.calls))
-            self.start_call(item.get("call_id"), item["name"], item.get("arguments"))
+            call = self._open.get(_item_id(item)) or self._open_call(item)
+            del self._open[_item_id(item)]
+            if not call.arguments:
+                self.add_arguments(call, item.get("arguments"))
         elif item["type"] == "message":
             text = "".join(part.get("text") or part.get("refusal") or "" for part in item["content"])
             if not self.text:
