@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 import trio
 
-from tabhand_core.browser.reach import is_blank, is_reachable
-from tabhand_core.browser.tab import TOP, Tab
+from tabhand_core.browser.downloads import Downloads
+from tabhand_core.browser.reach import is_blank, is_readable
+from tabhand_core.browser.tab import ABORTED, TOP, Tab
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.origins import origin_of
 from tabhand_core.protocol import browser as wire
@@ -47,6 +48,8 @@ class Browser:
         route(wire.DOCUMENT_GONE, Tab.on_document_gone)
         route(wire.TAB_CHANGED, self._on_change)
         router.listen(wire.POPPED_UP, self._on_popup)
+        router.listen(wire.TAB_REPLACED, self._on_replaced)
+        router.listen(wire.DOWNLOADED, self._on_download)
 
     def browsing(self, job: Job) -> "Browsing":
         if job not in self._browsings:
@@ -92,16 +95,35 @@ class Browser:
         tab.on_navigation(event)
         if event.frame == TOP and event.phase == "committed":
             self.browsing(tab.job).links.add(event.url)
+        elif event.error == ABORTED:
+            self.browsing(tab.job).downloads.expect()
 
     def _on_popup(self, popup: wire.Popup, peer: Peer) -> None:
         if opener := self.owned.get(popup.opener):
             browsing = self.browsing(opener.job)
             tab = browsing.adopt(popup.tab)
-            tab.by_link = True
+            tab.by_link = tab.opened = True
             if not is_blank(popup.tab.url):
                 tab.navigating.add(TOP)
             browsing.popups.append(tab)
             opener.wake()
+
+    def _on_download(self, download: wire.Download, peer: Peer) -> None:
+        # A long download may end after an idle job has let go of its tab.
+        owner = self.owned.get(download.tab)
+        for browsing in self._browsings.values():
+            if download.id in browsing.downloads.pending or (owner and owner.job is browsing.job):
+                browsing.downloads.note(download, owner.url if owner else "")
+
+    def _on_replaced(self, event: wire.Replacement, peer: Peer) -> None:
+        """The tab keeps its name, and is claimed anew, which wakes it, at its next use."""
+        self._numbers = {event.by if tab == event.tab else tab: number for tab, number in self._numbers.items()}
+        if tab := self.owned.pop(event.tab, None):
+            tab.fail(Failure("navigated", f"The browser unloaded {tab.name}. Take a new snapshot."))
+        for browsing in self._browsings.values():
+            browsing.tabs.pop(event.tab, None)
+            if browsing.job.tab == event.tab:
+                browsing.job.tab = event.by
 
     def _on_change(self, tab: Tab, event: wire.TabChange) -> None:
         if event.change == "detached":
@@ -128,9 +150,10 @@ class Browsing:
     tabs: dict[int, Tab] = field(default_factory=dict)  # also those that it has let go of while idle
     popups: list[Tab] = field(default_factory=list)  # not yet reported
     links: set[str] = field(default_factory=set)  # URLs found on its pages or visited, which carry no data
+    downloads: Downloads = field(default_factory=Downloads)
     idle: trio.CancelScope = field(default_factory=trio.CancelScope)
     _ended: bool = False
-    _told: wire.Dialog | None = None
+    _told: dict[int, wire.Dialog] = field(default_factory=dict)
     _kept: dict[Callable[[], Any], Any] = field(default_factory=dict)
 
     def keep(self, kind: Callable[[], S]) -> S:
@@ -143,9 +166,7 @@ class Browsing:
     async def tab(self, name: str | None = None) -> Tab:
         """The named tab, or the current one. A job with none takes the active tab if blank, or opens one."""
         if name:
-            tab = await self._claim(self.browser.id_of(name))
-            self.job.tab = self.job.tab or tab.id
-            return tab
+            return await self._claim(self.browser.id_of(name))
         if self.job.tab is not None:
             try:
                 return await self._claim(self.job.tab)
@@ -161,9 +182,11 @@ class Browsing:
 
     async def open(self) -> Tab:
         """A new blank tab in the background, which becomes the current one."""
-        info = await self.browser.peer.call(wire.OPEN_TAB, wire.NewTab(run=self.job.id, group=self.job.title))
+        info = await self.browser.peer.call(wire.OPEN_TAB, self._owner)
         self.job.tab = info.tab
-        return await self._claim(info.tab)
+        tab = await self._claim(info.tab)
+        tab.opened = True
+        return tab
 
     def adopt(self, info: wire.TabInfo) -> Tab:
         new = Tab(self.browser.peer, self.job, info.tab, self.browser.name_of(info.tab), info.url)
@@ -175,31 +198,37 @@ class Browsing:
             if tab.job is not self.job:
                 raise Failure("tab_busy", f"Another run is using {tab.name}. Wait for it, or open a new tab.")
             return tab
-        # Owned before the first wait, so that no other job can come between.
-        tab = self.adopt(wire.TabInfo(tab=tab_id, url="", title="", active=False, loading=False))
+        # Owned before the first wait, so that no other job can come between, and no event is missed.
+        tab = self.adopt(wire.TabInfo(tab=tab_id, url="", title=""))
+        tab.loading.add(TOP)
         try:
-            info = await self.browser.peer.call(wire.WATCH_TAB, wire.TabId(tab=tab_id))
+            info = await self.browser.peer.call(wire.WATCH_TAB, wire.WatchTab(tab=tab_id, owner=self._owner))
         except BaseException:
             self.browser.owned.pop(tab_id, None)
             raise
         tab.url = info.url
+        if info.frozen or tab.size:
+            await tab.attach()
         if info.loading:
-            tab.loading.add(TOP)
             await tab.arrive()
-            tab.loading.discard(TOP)
+        tab.loading.discard(TOP)
         return tab
 
+    @property
+    def _owner(self) -> wire.Owner:
+        return wire.Owner(session=self.job.session, title=self.job.title)
+
     async def news(self, call: Call) -> list[str | Untrusted]:
-        """New tabs and dialogs, each told once."""
-        parts: list[str | Untrusted] = []
+        """New tabs, downloads and dialogs, each told once."""
         popups, self.popups = self.popups, []
-        for tab in popups:
-            if not tab.broken:
-                parts.append(f"A new tab opened: {tab.name} {origin_of(tab.url) or ''}".rstrip())
-        current = self.tabs.get(self.job.tab or -1)
-        if current and current.dialog and current.dialog is not self._told:
-            self._told = current.dialog
-            parts += describe_dialog(current, current.dialog, call.guard)
+        parts: list[str | Untrusted] = [
+            f"A new tab opened: {tab.name} {origin_of(tab.url) or ''}".rstrip() for tab in popups if not tab.broken
+        ]
+        parts += await self.downloads.report(call)
+        for tab in list(self.tabs.values()):
+            if tab.dialog and tab.dialog is not self._told.get(tab.id):
+                self._told[tab.id] = tab.dialog
+                parts += _describe_dialog(tab, tab.dialog, call.guard)
         return parts
 
     async def let_go_when_idle(self) -> None:
@@ -231,10 +260,10 @@ class Browsing:
             await tab.peer.call(wire.RELEASE_TAB, wire.Release(tab=tab.id, run=self.job.id, ended=self._ended))
 
 
-def describe_dialog(tab: Tab, dialog: wire.Dialog, guard: Guard) -> list[str | Untrusted]:
+def _describe_dialog(tab: Tab, dialog: wire.Dialog, guard: Guard) -> list[str | Untrusted]:
     opened = f"A JavaScript {dialog.kind} dialog is open in {tab.name}; answer it with the dialog action."
     origin = origin_of(dialog.url) or origin_of(tab.url)
-    if not (dialog.message and origin and is_reachable(origin, guard) and guard.allows(origin)):
+    if not (dialog.message and origin and is_readable(origin, guard)):
         return [opened]
     guard.note_read(origin)
     return [opened, Untrusted(dialog.message)]

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tabhand_core.browser.reach import check_reachable, is_reachable
+from tabhand_core.browser.reach import check_reachable, is_readable
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.needs import UseSite
 from tabhand_core.protocol.base import Method, P, R
-from tabhand_core.protocol.browser import CALL_PAGE, FIND_CHILD, ChildFrame, PageCall
+from tabhand_core.protocol.browser import CALL_PAGE, FIND_CHILD, ChildFrame, PageAnswer, PageCall
 from tabhand_core.protocol.sites import Level
 from tabhand_core.tools.tool import Guard
 
@@ -42,11 +42,14 @@ class Document:
 
     def readable(self, guard: Guard) -> bool:
         """Never asks."""
-        return is_reachable(self.origin, guard) and guard.allows(self.origin)
+        return is_readable(self.origin, guard)
 
     async def call(self, guard: Guard, method: Method[P, R], params: P, seconds: float = ANSWER_SECONDS) -> R:
         """Runs in this very document or fails with `navigated`. The caller has seen to the permission."""
-        call = PageCall(
+        return await self.carry(CALL_PAGE, self.envelope(guard, method, params), method.result, seconds)
+
+    def envelope(self, guard: Guard, method: Method[P, R], params: P) -> PageCall:
+        return PageCall(
             tab=self.tab.id,
             frame=self.frame,
             document=self.id,
@@ -56,13 +59,16 @@ class Document:
             method=method.name,
             params=params.model_dump(mode="json"),
         )
+
+    async def carry(self, carrier: Method[P, PageAnswer], params: P, result: type[R], seconds: float) -> R:
+        """Sends a request that holds an envelope, and gives the page's answer."""
         try:
-            answer = await self.tab.ask(CALL_PAGE, call, seconds)
+            answer = await self.tab.ask(carrier, params, seconds)
         except Failure as failure:
             if failure.code == "navigated" and self.tab.documents.get(self.frame) is self:
                 del self.tab.documents[self.frame]
             raise
-        return method.result.model_validate(answer.result or {})
+        return result.model_validate(answer.result or {})
 
     async def child(self, key: int) -> "Document | None":
         """The document in one of this one's iframes, or none if extensions cannot enter it."""

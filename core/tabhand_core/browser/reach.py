@@ -20,6 +20,11 @@ def is_reachable(origin: str | None, guard: Guard) -> bool:
     return bool(origin and origin_of(origin) and not _APP_ORIGIN.fullmatch(origin))
 
 
+def is_readable(origin: str, guard: Guard) -> bool:
+    """Never asks."""
+    return is_reachable(origin, guard) and guard.allows(origin)
+
+
 def check_reachable(origin: str | None, guard: Guard) -> str:
     if origin and is_reachable(origin, guard):
         return origin

@@ -20,6 +20,7 @@ PARSE_SECONDS = 10
 LOAD_SECONDS = 2  # for images and frames, once the text is there
 READ_TRIES = 4
 TOP = 0
+ABORTED = "net::ERR_ABORTED"  # also how a navigation ends when its answer is a download, or has no content
 
 Command = tuple[str, dict[str, JsonValue]]
 
@@ -41,6 +42,8 @@ class Tab:
     name: str
     url: str
     by_link: bool = False  # its page was reached by a link, not by an address that the model wrote
+    opened: bool = False  # by this job or one of its pages, not by the user
+    size: tuple[int, int] | None = None  # the view that the job asked for
     attached: bool = False
     dialog: wire.Dialog | None = None
     navigating: set[int] = field(default_factory=set)  # frames that wait for their next document
@@ -49,6 +52,7 @@ class Tab:
     commits: int = 0  # how many documents the top frame has been given
     moves: int = 0  # how many of the top frame's navigations have ended, in any way
     load_error: str = ""  # why the last of them failed
+    status: int = 0  # of the top document's HTTP response
     requests: dict[str, Request] = field(default_factory=dict)  # in flight
     documents: dict[int, Document] = field(default_factory=dict)  # the current one of each frame, where known
     broken: Failure | None = None
@@ -121,17 +125,31 @@ class Tab:
         with trio.move_on_after(LOAD_SECONDS):
             await self.until(lambda: self.dialog or TOP not in self.loading)
 
-    async def attach(self) -> bool:
+    async def attach(self, seconds: float = ANSWER_SECONDS) -> bool:
         """Whether the debugger can be used. It stays attached until the job lets go of the tab."""
         if not self.attached:
             try:
-                await self.ask(wire.ATTACH, wire.TabId(tab=self.id))
+                await self.ask(wire.ATTACH, wire.TabId(tab=self.id), seconds)
             except Failure as failure:
                 if failure.code != "no_debugger":
                     raise
             else:
                 self.attached = True
+                if self.size:
+                    await self._emulate(*self.size)
         return self.attached
+
+    async def resize(self, width: int, height: int) -> None:
+        """With the debugger only this tab's view changes, and only while the job has it."""
+        if await self.attach():
+            self.size = width, height
+            await self._emulate(width, height)
+        else:
+            await self.ask(wire.RESIZE_WINDOW, wire.Resize(tab=self.id, width=width, height=height))
+
+    async def _emulate(self, width: int, height: int) -> None:
+        metrics: dict[str, JsonValue] = {"width": width, "height": height, "deviceScaleFactor": 0, "mobile": False}
+        await self.debug(("Emulation.setDeviceMetricsOverride", metrics))
 
     async def debug(self, *commands: Command, seconds: float = ANSWER_SECONDS) -> list[dict[str, JsonValue]]:
         return (await self.ask(wire.DEBUG, wire.DebugCommands(tab=self.id, commands=list(commands)), seconds)).results
@@ -160,7 +178,7 @@ class Tab:
             self.navigating.add(frame)
         elif phase == "loaded":
             self.loading.discard(frame)
-        elif phase != "parsed":
+        elif phase in ("committed", "failed"):
             self.navigating.discard(frame)
         if phase == "committed":
             self.loading.add(frame)
@@ -178,13 +196,17 @@ class Tab:
             self.url = event.url
         if event.phase == "committed":
             self.commits += 1
-            self.parsing, self.by_link = True, True
+            self.parsing, self.by_link = True, event.by_link
             self.navigating, self.loading = set(), {TOP}
             self.requests.clear()
         elif event.phase in ("parsed", "loaded"):
             self.parsing = False
+        elif event.phase == "started":
+            self.status = 0
 
     def on_request(self, event: wire.RequestChange) -> None:
+        if event.kind == "main_frame":
+            self.status = event.status
         if event.done:
             self.requests.pop(event.id, None)
         else:

@@ -14,17 +14,22 @@ class TabId(Wire):
 class TabInfo(TabId):
     url: str
     title: str
-    active: bool  # the one that the user sees, in the window that they used last
-    loading: bool
+    active: bool = False  # the one that the user sees, in the window that they used last
+    loading: bool = False
+    frozen: bool = False  # the browser has paused it to save power
 
 
 class TabList(Wire):
     tabs: list[TabInfo]
 
 
-class NewTab(Wire):
-    run: str
-    group: str  # the name of the run's tab group
+class Owner(Wire):
+    session: str
+    title: str  # names the tab group
+
+
+class WatchTab(TabId):
+    owner: Owner
 
 
 class Release(TabId):
@@ -35,6 +40,7 @@ class Release(TabId):
 class Navigate(TabId):
     action: Literal["go", "back", "forward", "reload"]
     url: str = ""
+    origin: str = ""  # that was permitted; the browser must read the URL the same way
 
 
 class Resize(TabId):
@@ -43,11 +49,10 @@ class Resize(TabId):
 
 
 LIST_TABS = Method("tabs.list", Nothing, TabList, Role.HOST)
-OPEN_TAB = Method("tabs.open", NewTab, TabInfo, Role.HOST)  # blank, and in the background
-WATCH_TAB = Method("tabs.watch", TabId, TabInfo, Role.HOST)  # its events flow until it is released
+OPEN_TAB = Method("tabs.open", Owner, TabInfo, Role.HOST)  # blank, and in the background
+WATCH_TAB = Method("tabs.watch", WatchTab, TabInfo, Role.HOST)  # its events flow until it is released
 RELEASE_TAB = Method("tabs.release", Release, Nothing, Role.HOST)
 NAVIGATE = Method("tabs.navigate", Navigate, Nothing, Role.HOST)
-SHOW_TAB = Method("tabs.show", TabId, Nothing, Role.HOST)
 CLOSE_TAB = Method("tabs.close", TabId, Nothing, Role.HOST)
 RESIZE_WINDOW = Method("tabs.resize", Resize, Nothing, Role.HOST)
 
@@ -87,6 +92,13 @@ FIND_CHILD = Method("frames.child", ChildFrame, DocumentInfo, Role.HOST)
 CALL_PAGE = Method("frames.call", PageCall, PageAnswer, Role.HOST)
 
 
+class Links(Wire):
+    urls: list[str]
+
+
+FIND_LINKS = Method("page.links", Nothing, Links, Role.HOST)
+
+
 class DebugCommands(TabId):
     commands: list[tuple[str, dict[str, JsonValue]]]  # sent together, without waiting between them
 
@@ -104,6 +116,7 @@ class Navigation(FrameId):
     phase: Literal["started", "committed", "parsed", "loaded", "moved", "failed"]
     url: str
     error: str = ""
+    by_link: bool = False  # for `committed`
 
 
 class RequestChange(FrameId):
@@ -112,6 +125,7 @@ class RequestChange(FrameId):
     kind: str  # a webRequest resource type
     method: str
     url: str  # without its query
+    status: int = 0
 
 
 class Dialog(Wire):
@@ -130,6 +144,20 @@ class Popup(Wire):
     tab: TabInfo
 
 
+class Replacement(TabId):
+    """The browser has discarded the tab's page, and given the tab a new id."""
+
+    by: int
+
+
+class Download(TabId):
+    id: int
+    state: Literal["started", "done", "failed"]
+    url: str  # after redirects; empty for a data: URL
+    path: str = ""
+    error: str = ""
+
+
 class TabChange(TabId):
     # `cancelled`: the user dismissed the browser's debugging bar.
     change: Literal["closed", "crashed", "detached", "cancelled"]
@@ -140,4 +168,6 @@ REQUESTED = Notice("tabs.requested", RequestChange, Role.BROWSER)
 DIALOG_CHANGED = Notice("tabs.dialog", DialogChange, Role.BROWSER)
 POPPED_UP = Notice("tabs.popup", Popup, Role.BROWSER)
 TAB_CHANGED = Notice("tabs.changed", TabChange, Role.BROWSER)
+TAB_REPLACED = Notice("tabs.replaced", Replacement, Role.BROWSER)
+DOWNLOADED = Notice("tabs.download", Download, Role.BROWSER)
 DOCUMENT_GONE = Notice("frames.gone", FrameId, Role.BROWSER)

@@ -1,19 +1,41 @@
 // Lists, opens, moves and closes tabs.
 import type { TabInfo } from "../protocol.generated";
 import { Failure } from "../rpc";
+import { joinGroup } from "./background-tabs";
 import { linesOf } from "./frames";
 import { host } from "./host";
-import { isWatched, unwatch, watch } from "./watch";
+import { onUnwatch, unwatch, watch } from "./watch";
 
 function describe(tab: chrome.tabs.Tab, active = false): TabInfo {
-  const url = tab.url || tab.pendingUrl || "";
-  return { tab: tab.id ?? -1, url, title: tab.title ?? "", active, loading: tab.status === "loading" };
+  const { id = -1, url, pendingUrl, title = "", status, frozen = false } = tab;
+  return { tab: id, url: url || pendingUrl || "", title, active, loading: status === "loading", frozen };
 }
 
 function find(tab: number): Promise<chrome.tabs.Tab> {
   return chrome.tabs.get(tab).catch(() => {
     throw new Failure("tab_closed", "That tab was closed. List the tabs with app_tabs.");
   });
+}
+
+/** Resolves once the browser has begun to load the page again. */
+function wake(tabId: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const hear = (details: { tabId: number }): void => {
+      if (details.tabId === tabId) resolve();
+    };
+    chrome.webNavigation.onBeforeNavigate.addListener(hear);
+    onUnwatch(tabId, () => {
+      chrome.webNavigation.onBeforeNavigate.removeListener(hear);
+      resolve();
+    });
+    chrome.tabs.reload(tabId).catch(reject);
+  });
+}
+
+function keepLoaded(tab: number): void {
+  const allowDiscarding = (autoDiscardable: boolean) => chrome.tabs.update(tab, { autoDiscardable }).catch(() => {});
+  void allowDiscarding(false);
+  onUnwatch(tab, () => allowDiscarding(true));
 }
 
 host.handle("tabs.list", async () => {
@@ -24,11 +46,21 @@ host.handle("tabs.list", async () => {
   return { tabs: all.map((tab) => describe(tab, tab.id === active?.id)) };
 });
 
-host.handle("tabs.open", async () => describe(await chrome.tabs.create({ url: "about:blank", active: false })));
+host.handle("tabs.open", async (owner) => {
+  const blank = { url: "about:blank", active: false };
+  // On macOS the browser goes on running with no window.
+  const inNewWindow = async () => (await chrome.windows.create({ url: blank.url, focused: false }))?.tabs?.[0];
+  const tab = await chrome.tabs.create(blank).catch(inNewWindow);
+  if (!tab?.id) throw new Failure("no_tab", "The browser did not open a tab. Open a window and try again.");
+  await joinGroup(tab.id, owner);
+  return describe(tab);
+});
 
-host.handle("tabs.watch", async ({ tab }) => {
-  await find(tab);
-  watch(tab);
+host.handle("tabs.watch", async ({ tab, owner }) => {
+  const { discarded, status, autoDiscardable } = await find(tab);
+  watch(tab, owner);
+  if (autoDiscardable) keepLoaded(tab);
+  if (discarded || status === "unloaded") await wake(tab);
   return describe(await find(tab));
 });
 
@@ -38,13 +70,39 @@ host.handle("tabs.release", async ({ tab, run, ended }) => {
   return {};
 });
 
-host.handle("tabs.navigate", async ({ tab, url }) => {
-  await chrome.tabs.update(tab, { url });
+host.handle("tabs.navigate", async ({ tab, action, url, origin }) => {
+  await find(tab);
+  if (action === "go") {
+    const parsed = URL.parse(url);
+    if ((parsed?.protocol === "file:" ? "file://" : parsed?.origin) !== origin) {
+      throw new Failure("bad_url", "That is not a plain URL. Write it like https://example.com/page.");
+    }
+    await chrome.tabs.update(tab, { url }).catch((error: Error) => {
+      throw new Failure("unreachable_page", `The browser refused to go there: ${error.message}`);
+    });
+  } else if (action === "reload") {
+    await chrome.tabs.reload(tab);
+  } else {
+    await (action === "back" ? chrome.tabs.goBack(tab) : chrome.tabs.goForward(tab)).catch(() => {
+      throw new Failure("no_history", `There is no page to go ${action} to.`);
+    });
+  }
   return {};
 });
 
-chrome.webNavigation.onCreatedNavigationTarget.addListener(({ sourceTabId, tabId, url }) => {
-  if (!isWatched(sourceTabId)) return;
-  watch(tabId);
-  host.notify("tabs.popup", { opener: sourceTabId, tab: { tab: tabId, url, title: "", active: false, loading: true } });
+host.handle("tabs.close", async ({ tab }) => {
+  await find(tab);
+  await chrome.tabs.remove(tab);
+  return {};
+});
+
+host.handle("tabs.resize", async ({ tab, width, height }) => {
+  const view = await find(tab);
+  const frame = await chrome.windows.get(view.windowId);
+  await chrome.windows.update(view.windowId, {
+    state: "normal",
+    width: width + (frame.width ?? 0) - (view.width ?? 0),
+    height: height + (frame.height ?? 0) - (view.height ?? 0),
+  });
+  return {};
 });

@@ -1,5 +1,5 @@
 // Tells the host what goes on in the tabs that its runs are using. Other tabs cost nothing.
-import type { Navigation } from "../protocol.generated";
+import type { Navigation, Owner } from "../protocol.generated";
 import { detach } from "./debugger";
 import { closeLines } from "./frames";
 import { host, onHostState } from "./host";
@@ -12,27 +12,36 @@ interface NavigationDetails {
   tabId: number;
   frameId: number;
   url: string;
-  documentId?: string;
   documentLifecycle?: string;
   error?: string;
+  processId?: number;
+  transitionType?: string;
 }
 
-/** For each watched tab, what removes its listeners. */
-const watched = new Map<number, (() => void)[]>();
+const watched = new Map<number, { owner: Owner; stops: (() => void)[] }>();
+const starters = [watchNavigation, watchRequests];
 
-export function isWatched(tab: number | undefined): boolean {
-  return tab !== undefined && watched.has(tab);
+export function ownerOf(tab: number): Owner | undefined {
+  return watched.get(tab)?.owner;
 }
 
-export function watch(tab: number): void {
+/** The starter runs for each tab that a run takes up, and may `listen` and `onUnwatch` there. */
+export function onWatch(starter: (tab: number) => void): void {
+  starters.push(starter);
+}
+
+export function onUnwatch(tab: number, stop: () => void): void {
+  watched.get(tab)?.stops.push(stop);
+}
+
+export function watch(tab: number, owner: Owner): void {
   if (watched.has(tab)) return;
-  watched.set(tab, []);
-  watchNavigation(tab);
-  watchRequests(tab);
+  watched.set(tab, { owner, stops: [] });
+  for (const start of starters) start(tab);
 }
 
 export async function unwatch(tab: number): Promise<void> {
-  for (const stop of watched.get(tab) ?? []) stop();
+  for (const stop of watched.get(tab)?.stops ?? []) stop();
   watched.delete(tab);
   closeLines(tab);
   await detach(tab);
@@ -41,23 +50,28 @@ export async function unwatch(tab: number): Promise<void> {
 /** Listens for as long as the tab is watched. */
 export function listen<L, A extends unknown[]>(tab: number, event: Listenable<L, A>, listener: L, ...rest: A): void {
   event.addListener(listener, ...rest);
-  watched.get(tab)?.push(() => event.removeListener(listener));
+  onUnwatch(tab, () => event.removeListener(listener));
 }
 
 function watchNavigation(tab: number): void {
   const events = chrome.webNavigation;
-  const loading = new Map<number, string | undefined>();
+  const underWay = new Map<number, number>(); // how many navigations each frame has begun and not ended
   const report = (phase: Navigation["phase"]) => (details: NavigationDetails) => {
-    const { tabId, frameId: frame, url, documentId, documentLifecycle, error } = details;
+    const { tabId, frameId: frame, url, documentLifecycle, error, processId, transitionType } = details;
     if (tabId !== tab || documentLifecycle === "prerender") return;
-    if (phase === "committed") {
-      closeLines(tab, frame);
-      loading.set(frame, documentId);
+    // One event tells both of a navigation that failed, which has no process, and of a load that was cut short.
+    const cutShort = phase === "failed" && (processId === undefined ? !underWay.get(frame) : processId !== -1);
+    if (phase === "started") underWay.set(frame, (underWay.get(frame) ?? 0) + 1);
+    if (phase === "failed" && !cutShort) {
+      underWay.set(frame, Math.max(0, (underWay.get(frame) ?? 0) - 1));
+      if (underWay.get(frame)) return; // a later navigation has taken its place
     }
-    // The same event tells of a navigation that failed and of a document whose loading was cut short.
-    const cutShort = phase === "failed" && documentId !== undefined && loading.get(frame) === documentId;
-    if (cutShort || phase === "loaded") loading.delete(frame);
-    host.notify("tabs.navigated", { tab, frame, url, error, phase: cutShort ? "loaded" : phase });
+    if (phase === "committed") {
+      underWay.delete(frame);
+      closeLines(tab, frame);
+    }
+    const by_link = transitionType === "link" || transitionType === "form_submit";
+    host.notify("tabs.navigated", { tab, frame, url, by_link, ...(cutShort ? { phase: "loaded" } : { phase, error }) });
   };
   listen(tab, events.onBeforeNavigate, report("started"));
   listen(tab, events.onCommitted, report("committed"));
@@ -70,16 +84,21 @@ function watchNavigation(tab: number): void {
 
 function watchRequests(tab: number): void {
   const filter = { urls: ["http://*/*", "https://*/*"], tabId: tab };
-  const report = (done: boolean) => (details: chrome.webRequest.OnBeforeRequestDetails) => {
-    const { requestId: id, frameId: frame, type: kind, method } = details;
+  const report = (done: boolean) => (details: chrome.webRequest.OnBeforeRequestDetails & { statusCode?: number }) => {
+    const { requestId: id, frameId: frame, type: kind, method, statusCode: status } = details;
     const { origin, pathname } = new URL(details.url);
-    host.notify("tabs.requested", { tab, frame, id, done, kind, method, url: origin + pathname });
+    host.notify("tabs.requested", { tab, frame, id, done, kind, method, status, url: origin + pathname });
     return undefined;
   };
   listen(tab, chrome.webRequest.onBeforeRequest, report(false), filter);
   listen(tab, chrome.webRequest.onCompleted, report(true), filter);
   listen(tab, chrome.webRequest.onErrorOccurred, report(true), filter);
 }
+
+chrome.tabs.onReplaced.addListener((by, tab) => {
+  host.notify("tabs.replaced", { tab, by });
+  void unwatch(tab);
+});
 
 chrome.tabs.onRemoved.addListener((tab) => {
   if (!watched.has(tab)) return;

@@ -4,10 +4,11 @@ import { Failure } from "../rpc";
 import { actHandlers } from "./act/handlers";
 import { frameQuestions } from "./frames";
 import { type FromPage, type Identity, PAGE_PORT, type Question, type ToPage } from "./line";
+import { linkHandlers } from "./links";
 import { outlineHandlers } from "./outline/handlers";
 import { release, type Visit } from "./visit";
 
-const handlers: Record<string, (params: never, visit: Visit) => unknown> = { ...outlineHandlers, ...actHandlers };
+const handlers: Record<string, (params: never, visit: Visit) => unknown> = { ...outlineHandlers, ...actHandlers, ...linkHandlers };
 const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity };
 
 // A frame keeps its window when its first, blank document gives way to one of the same origin.
