@@ -8,7 +8,9 @@ const LONGEST_URL = 4_096;
 export const linkHandlers = {
   "page.links": () => {
     const links = queryAll("a[href], area[href]") as HTMLAnchorElement[];
-    const urls = new Set(links.map(({ href }) => href).filter((url) => /^https?:/.test(url) && url.length < LONGEST_URL));
+    const urls = new Set(
+      links.map(({ href }) => href).filter((url) => /^https?:/.test(url) && url.length < LONGEST_URL),
+    );
     return { urls: [...urls].slice(0, MOST_LINKS) };
   },
 } satisfies PageHandlers;

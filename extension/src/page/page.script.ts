@@ -8,7 +8,11 @@ import { linkHandlers } from "./links";
 import { outlineHandlers } from "./outline/handlers";
 import { release, type Visit } from "./visit";
 
-const handlers: Record<string, (params: never, visit: Visit) => unknown> = { ...outlineHandlers, ...actHandlers, ...linkHandlers };
+const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
+  ...outlineHandlers,
+  ...actHandlers,
+  ...linkHandlers,
+};
 const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity };
 
 // A frame keeps its window when its first, blank document gives way to one of the same origin.
