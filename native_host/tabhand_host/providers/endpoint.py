@@ -16,7 +16,7 @@ _SURPLUS: dict[Api, str] = {
     "openai-chat": r"/chat/completions$",
     "openai-responses": r"/responses$",
     "anthropic": r"/v1(/messages)?$",
-    "gemini": r"/v1beta(/models.*)?$",
+    "gemini": r"/v1beta(/models.*)?$|(?<=/v1)/models.*$",
     "ollama": r"/(v1|api|api/chat)$",
 }
 _PRIVATE_SUFFIXES = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".ts.net")

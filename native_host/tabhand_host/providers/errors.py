@@ -47,7 +47,7 @@ class Rejection(Failure):
 
 def classify(endpoint: Endpoint, status: int, body: str, headers: Mapping[str, str] | None = None) -> Rejection:
     """`status` is 200 for an error that came inside a stream."""
-    text = _without_key(body, endpoint.key)[:_MOST_READ]
+    text = body[:_MOST_READ]
     code, objection = _code_of(status, text), None
     reply_limit = number_in(text, quirks.REPLY_LIMIT)
     if code in ("bad_request", "provider_down", "wrong_url"):
@@ -93,7 +93,7 @@ def _code_of(status: int, text: str) -> str:
 
 
 def _without_key(text: str, key: str) -> str:
-    return text.replace(key, "[key]") if key else text
+    return text.replace(key, "[key]") if len(key) > 3 else text  # people give local servers keys such as "x"
 
 
 def _words_of(body: str) -> str:

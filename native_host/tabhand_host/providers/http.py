@@ -3,7 +3,7 @@
 import json
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any, cast
 
 import httpx2
@@ -52,9 +52,7 @@ class Http:
                         async for event in events:
                             on_event(event.data)
                 case "application/x-ndjson":
-                    async with _closing(response.aiter_lines(MOST_EVENT_BYTES)) as lines:
-                        async for line in lines:
-                            on_event(line)
+                    await _read_lines(response, on_event)
                 case "application/json":  # a server that does not stream
                     on_event(await _read(response, MOST_EVENT_BYTES))
                 case _:
@@ -94,9 +92,13 @@ class Http:
 
 def _credentials(endpoint: Endpoint) -> dict[str, str]:
     headers = {"anthropic-version": "2023-06-01"} if endpoint.api == "anthropic" else {}
-    if name := {"anthropic": "x-api-key", "gemini": "x-goog-api-key"}.get(endpoint.api):
-        return headers | {name: endpoint.key} if endpoint.key else headers
-    return {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+    if not endpoint.key:
+        return headers
+    if endpoint.api == "gemini":
+        return {"x-goog-api-key": endpoint.key}
+    if endpoint.api == "anthropic":  # its SDK has moved to a bearer token, but many gateways have not
+        headers["x-api-key"] = endpoint.key
+    return headers | {"authorization": f"Bearer {endpoint.key}"}
 
 
 def _encode(body: object) -> bytes:
@@ -116,6 +118,23 @@ async def _read(response: httpx2.Response, most: int) -> str:
             if len(body) > most:
                 break
     return body[:most].decode(errors="replace")
+
+
+async def _read_lines(response: httpx2.Response, on_line: Callable[[str], None]) -> None:
+    """`aiter_lines` would also break at U+0085 and U+2028, which JSON strings may hold."""
+    line = bytearray()
+    async with _closing(response.aiter_bytes()) as chunks:
+        async for chunk in chunks:
+            *ends, rest = chunk.split(b"\n")
+            for end in ends:
+                on_line((line + end).decode(errors="replace"))
+                line.clear()
+            line += rest
+            if len(line) > MOST_EVENT_BYTES:
+                raise httpx2.DecodingError("The line is too long.")
+    with suppress(ValueError, RecursionError):  # half a line is a cut stream, which the caller notices
+        json.loads(line)
+        on_line(line.decode())
 
 
 def _as_failure(error: Exception, endpoint: Endpoint) -> Failure:

@@ -15,6 +15,7 @@ class Objection(Enum):
     USER_AFTER_TOOL = auto()
     UNSIGNED_CALLS = auto()
     CALLS_WITHOUT_REASONING = auto()
+    IMAGES_IN_RESULTS = auto()
     ALL_IMAGES = auto()
     SOME_IMAGE = auto()
     OLD_REASONING = auto()
@@ -63,6 +64,7 @@ OBJECTIONS = {
     Objection.USER_AFTER_TOOL: _any("role 'user' after role 'tool'"),
     Objection.UNSIGNED_CALLS: _any("missing a .?thought_signature"),
     Objection.CALLS_WITHOUT_REASONING: _any("reasoning_content.{0,40}(is missing|passed back)"),
+    Objection.IMAGES_IN_RESULTS: _any("output of tool call should be 'input text'"),
     Objection.ALL_IMAGES: _any(
         "image input is not supported",
         "support image input",

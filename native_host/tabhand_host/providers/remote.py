@@ -84,10 +84,11 @@ class RemoteModel:
             ended = reply.ended
             reply.feed(data)
             if not ended:
-                answering = SILENCE_SECONDS if reply.text or reply.calls else thinking_seconds
-                silence.deadline = trio.current_time() + (AFTER_END_SECONDS if reply.ended else answering)
+                flowing = self._dialect.streams_calls and (reply.text or reply.calls)
+                patience = SILENCE_SECONDS if flowing else thinking_seconds
+                silence.deadline = trio.current_time() + (AFTER_END_SECONDS if reply.ended else patience)
 
-        url = self._endpoint.url + self._dialect.path(self._model)
+        url = self._dialect.url(self._endpoint.url, self._model)
         with trio.move_on_after(MOST_REPLY_SECONDS) as whole, trio.move_on_after(thinking_seconds) as silence:
             try:
                 await self._http.stream(self._endpoint, url, body, on_event)

@@ -49,7 +49,11 @@ async def list_offered(http: Http, endpoint: Endpoint) -> list[OfferedModel]:
     try:
         return await DIALECTS[endpoint.api].offered(http, endpoint)
     except WRONG_SHAPE:
-        raise Failure("wrong_url", explain("wrong_url", endpoint)) from None
+        pass
+    except Failure as failure:
+        if failure.code != "unknown_model":  # as "/v1/models not found" reads
+            raise
+    raise Failure("wrong_url", explain("wrong_url", endpoint))
 
 
 async def find_local(http: Http, presets: Sequence[ModelPreset]) -> list[LocalModelServer]:

@@ -19,8 +19,8 @@ _CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
 class Anthropic(Dialect):
-    def path(self, model: str) -> str:
-        return "/v1/messages"
+    def url(self, base: str, model: str) -> str:
+        return f"{base}/v1/messages"
 
     def effort_forms(self, effort: Effort, max_reply: int) -> list[Json]:
         if effort == "default":

@@ -34,7 +34,8 @@ async def read_catalogue(http: Http, endpoint: Endpoint, path: str) -> list[Offe
             entries = [await http.fetch(endpoint, f"{root}/props") | entries[0]]
         elif owners == {"organization_owner"}:
             entries = (await http.fetch(endpoint, f"{root}/api/v0/models"))["data"]
-    return [_facts_of(entry) for entry in entries if entry.get("type") != "embeddings"]
+    usable = (entry for entry in entries if entry.get("type") != "embeddings" and entry.get("lifecycle") != "retired")
+    return [_facts_of(entry) for entry in usable]
 
 
 def _facts_of(entry: Json) -> OfferedModel:

@@ -19,10 +19,11 @@ compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check
 
 class Dialect(ABC):
     valid_id = re.compile(r"[A-Za-z0-9_-]{1,64}")
+    streams_calls = True  # if not, the stream is silent for as long as a call takes to write
 
     @abstractmethod
-    def path(self, model: str) -> str:
-        """Where completions are asked for, under the connection's address."""
+    def url(self, base: str, model: str) -> str:
+        """Where completions are asked for."""
 
     @abstractmethod
     def effort_forms(self, effort: Effort, max_reply: int) -> list[Json]:

@@ -14,13 +14,15 @@ from tabhand_host.providers.prompt import Json, Prompt, kept_by
 from tabhand_host.providers.reply import Reply
 
 _SIGNATURE = "thoughtSignature"
-_MISFIRES = ("MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "OTHER")
+_MISFIRES = ("MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS", "OTHER")
 
 
 class Gemini(Dialect):
-    def path(self, model: str) -> str:
+    streams_calls = False
+
+    def url(self, base: str, model: str) -> str:
         resource = model if model.startswith(("models/", "tunedModels/")) else f"models/{model}"
-        return f"/v1beta/{quote(resource)}:streamGenerateContent?alt=sse"
+        return f"{_versioned(base)}/{quote(resource)}:streamGenerateContent?alt=sse"
 
     def effort_forms(self, effort: Effort, max_reply: int) -> list[Json]:
         configs: list[Json] = [{"includeThoughts": True}]
@@ -48,7 +50,7 @@ class Gemini(Dialect):
         return _GeminiReply(prompt, on_delta)
 
     async def offered(self, http: Http, endpoint: Endpoint) -> list[OfferedModel]:
-        listed = await http.fetch(endpoint, f"{endpoint.url}/v1beta/models?pageSize=1000")
+        listed = await http.fetch(endpoint, f"{_versioned(endpoint.url)}/models?pageSize=1000")
         return [
             OfferedModel(
                 id=entry["name"].removeprefix("models/"),
@@ -59,6 +61,11 @@ class Gemini(Dialect):
             for entry in listed["models"]
             if "generateContent" in entry.get("supportedGenerationMethods", ["generateContent"])
         ]
+
+
+def _versioned(base: str) -> str:
+    """Aliases such as `gemini-flash-latest` exist only in `v1beta`."""
+    return base if base.endswith("/v1") else f"{base}/v1beta"
 
 
 def _contents(prompt: Prompt) -> list[Json]:
@@ -128,6 +135,6 @@ class _GeminiReply(Reply):
     def _end(self, reason: str) -> None:
         if reason in _MISFIRES:
             raise Failure("bad_stream", f"The model's answer came out broken ({reason}). Try again, or use another.")
-        if reason not in ("STOP", "MAX_TOKENS"):
+        if reason not in ("STOP", "MAX_TOKENS", "CONTINUATION"):
             raise self.refusal(reason)
-        self.ended, self.cut_off = True, reason == "MAX_TOKENS"
+        self.ended, self.cut_off = True, reason != "STOP"

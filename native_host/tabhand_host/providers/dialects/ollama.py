@@ -7,7 +7,7 @@ from typing import Any
 from tabhand_core.failure import Failure
 from tabhand_core.model import Delta, Effort, Message, ModelMessage, ToolMessage
 from tabhand_core.protocol.models import OfferedModel
-from tabhand_host.providers.dialects.dialect import Dialect, function_of
+from tabhand_host.providers.dialects.dialect import Dialect, compact_json, function_of
 from tabhand_host.providers.endpoint import Endpoint
 from tabhand_host.providers.errors import explain
 from tabhand_host.providers.http import Http
@@ -19,8 +19,10 @@ _MOST_SHOWN = 100  # models whose facts are asked for, one request each
 
 
 class Ollama(Dialect):
-    def path(self, model: str) -> str:
-        return "/api/chat"
+    streams_calls = False
+
+    def url(self, base: str, model: str) -> str:
+        return f"{base}/api/chat"
 
     def effort_forms(self, effort: Effort, max_reply: int) -> list[Json]:
         if effort == "default":
@@ -30,8 +32,7 @@ class Ollama(Dialect):
     def body(self, prompt: Prompt, effort: Json) -> Json:
         target = prompt.target
         # Versions before `truncate` drop the oldest messages without a word, so a prompt is also counted here.
-        characters = len(prompt.system) + sum(len(message.text) for message in prompt.messages)
-        if characters > target.window * _CHARACTERS_A_TOKEN:
+        if _characters(prompt) > target.window * _CHARACTERS_A_TOKEN:
             raise Failure("overflow", explain("overflow", target.endpoint))
         system = [{"role": "system", "content": prompt.system}] if prompt.system else []
         body: Json = {
@@ -56,6 +57,12 @@ class Ollama(Dialect):
             with suppress(Failure):
                 models[name] = _facts_of(name, await http.fetch(endpoint, f"{endpoint.url}/api/show", {"model": name}))
         return list(models.values())
+
+
+def _characters(prompt: Prompt) -> int:
+    calls = [call for message in prompt.messages if isinstance(message, ModelMessage) for call in message.calls]
+    written = compact_json([[function_of(tool) for tool in prompt.tools], [call.arguments for call in calls]])
+    return len(prompt.system) + len(written) + sum(len(message.text) for message in prompt.messages)
 
 
 def _facts_of(name: str, shown: Json) -> OfferedModel:

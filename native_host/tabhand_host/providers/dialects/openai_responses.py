@@ -10,14 +10,14 @@ from tabhand_host.providers.dialects.catalogue import read_catalogue
 from tabhand_host.providers.dialects.dialect import Dialect, compact_json, function_of
 from tabhand_host.providers.endpoint import Endpoint
 from tabhand_host.providers.http import Http
-from tabhand_host.providers.prompt import Json, Prompt, data_url, kept_by
+from tabhand_host.providers.prompt import Json, Prompt, data_url, kept_by, with_images_apart
 from tabhand_host.providers.quirks import Objection
 from tabhand_host.providers.reply import DraftCall, Reply
 
 
 class OpenAiResponses(Dialect):
-    def path(self, model: str) -> str:
-        return "/responses"
+    def url(self, base: str, model: str) -> str:
+        return f"{base}/responses"
 
     def effort_forms(self, effort: Effort, max_reply: int) -> list[Json]:
         if effort == "default":
@@ -29,7 +29,8 @@ class OpenAiResponses(Dialect):
 
     def body(self, prompt: Prompt, effort: Json) -> Json:
         items: list[Json] = []
-        for message in prompt.messages:
+        apart = Objection.IMAGES_IN_RESULTS in prompt.objections
+        for message in with_images_apart(prompt.messages) if apart else prompt.messages:
             if isinstance(message, ModelMessage):
                 items += _output_items(message)
             elif isinstance(message, ToolMessage):
@@ -125,6 +126,8 @@ class _ResponsesReply(Reply):
             del self._open[_item_id(item)]
             if not call.arguments:
                 self.add_arguments(call, item.get("arguments"))
+            elif (whole := item.get("arguments")) and isinstance(whole, str):  # it outranks its pieces
+                call.arguments = [whole]
         elif item["type"] == "message":
             text = "".join(part.get("text") or part.get("refusal") or "" for part in item["content"])
             if not self.text:
