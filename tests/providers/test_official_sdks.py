@@ -94,8 +94,11 @@ async def test_the_sdk_and_tabhand_ask_at_one_address_and_read_the_same_answer(a
     assert Answer(message.text, message.thinking, [(call.name, call.arguments) for call in message.calls]) == ANSWER
     assert completion.usage.model_dump() == {"input": INPUT, "cached": CACHED * (api != "ollama"), "output": OUTPUT}
     assert ours.path == theirs.path
-    for name in ("authorization", "x-goog-api-key", "anthropic-version"):
+    for name in ("authorization", "x-goog-api-key"):
         assert ours.headers.get(name) == theirs.headers.get(name)
+    if api == "anthropic":
+        assert ours.headers["x-api-key"] == KEY
+        assert "2026" < ours.headers["anthropic-version"] <= theirs.headers["anthropic-version"]
 
 
 @functools.cache

@@ -91,7 +91,7 @@ class Http:
 
 
 def _credentials(endpoint: Endpoint) -> dict[str, str]:
-    headers = {"anthropic-version": "2023-06-01"} if endpoint.api == "anthropic" else {}
+    headers = {"anthropic-version": "2026-10-21"} if endpoint.api == "anthropic" else {}
     if not endpoint.key:
         return headers
     if endpoint.api == "gemini":
