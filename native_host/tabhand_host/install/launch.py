@@ -20,9 +20,9 @@ from tabhand_host.cli.connect import open_doors
 from tabhand_host.home import Home
 from tabhand_host.install.browsers import BROWSERS, BY_NAME, Browser, program_of, sandbox_advice
 from tabhand_host.install.extension import extension_folder, loading_steps, refresh_extension
-from tabhand_host.install.launcher import launcher_file, write_launcher
+from tabhand_host.install.launcher import ensure_launcher
 from tabhand_host.install.machine import Machine
-from tabhand_host.install.processes import open_child
+from tabhand_host.install.processes import last_line, open_child, scratch_file
 from tabhand_host.install.registration import Registrar
 from tabhand_host.local_agents import OWN_BROWSER_VARIABLE
 from tabhand_host.transport.websocket import Door
@@ -68,11 +68,13 @@ class Launch:
     def needs_loading(self) -> bool:
         return not (self.browser.loads_by_flag or self.connected_before.exists())
 
+    @property
+    def environment(self) -> dict[str, str]:
+        return {**self.machine.environment, OWN_BROWSER_VARIABLE: "1"}
+
     def prepare(self) -> None:
         refresh_extension(self.home, "chromium")
-        # An MCP client starts commands with a bare environment, which must not replace what `install` recorded.
-        if not launcher_file(self.home, self.machine).exists():
-            write_launcher(self.home, self.machine)
+        ensure_launcher(self.home, self.machine)
         Registrar(self.home, self.machine).register(self.browser, self.profile)
 
     def command(self, url: str | None, headless: bool) -> list[str]:
@@ -124,9 +126,18 @@ async def own_browser(url: str | None = None, headless: bool = True) -> AsyncIte
                 running = OwnBrowser(door, None)
             else:
                 launch = Launch.choose(home, Machine.here())
-                await stack.enter_async_context(exit_on_signal())
+                await stack.enter_async_context(_exit_on_signal())
                 running = await _start(launch, url, headless, stack)
         yield running
+
+
+async def hand_over(url: str) -> None:
+    """Opens a page in the browser that is running: a second start on its profile passes the address on, and ends."""
+    launch = Launch.choose(Home.open(), Machine.here())
+    command = launch.command(url, headless=not launch.machine.has_display)
+    async with open_child(command, env=launch.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        with trio.move_on_after(START_SECONDS):
+            await child.wait()
 
 
 async def _start(launch: Launch, url: str | None, headless: bool, stack: AsyncExitStack) -> OwnBrowser:
@@ -135,12 +146,9 @@ async def _start(launch: Launch, url: str | None, headless: bool, stack: AsyncEx
         remedy = "Run `tabhand start` once with a display and load it by hand, or install Chromium."
         raise Failure("not_loaded", f"{title} cannot be started with an extension. {remedy}")
     launch.prepare()
-    log = launch.home.folder("logs") / "browser.log"
-    with log.open("wb") as errors:
-        environment = {**launch.machine.environment, OWN_BROWSER_VARIABLE: "1"}
-        command = launch.command(url, headless)
-        child = open_child(command, env=environment, stdout=subprocess.DEVNULL, stderr=errors)
-        process = await stack.enter_async_context(child)
+    errors = stack.enter_context(scratch_file())  # not a log, since a browser's complaints name pages
+    child = open_child(launch.command(url, headless), env=launch.environment, stdout=subprocess.DEVNULL, stderr=errors)
+    process = await stack.enter_async_context(child)
     if by_hand:
         steps = loading_steps(launch.browser, extension_folder(launch.home, "chromium"))
         click.echo(f"{title} cannot be started with an extension. Load it once, in the new window:\n{steps}", err=True)
@@ -151,8 +159,8 @@ async def _start(launch: Launch, url: str | None, headless: bool, stack: AsyncEx
                 launch.connected_before.touch()
                 return OwnBrowser(door, process)
             await trio.sleep(_LOOK_SECONDS)
-        last = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2][:300]
-        raise Failure("browser_ended", f"{title} ended with status {process.returncode} before it connected. {last}")
+        ended = f"{title} ended with status {process.returncode} before it connected."
+        raise Failure("browser_ended", f"{ended} {last_line(errors)}".strip())
     launch.connected_before.unlink(missing_ok=True)
     raise Failure("no_browser", f"{title} started, but did not connect in {START_SECONDS} s. Run `tabhand doctor`.")
 
@@ -177,7 +185,7 @@ async def _turn_to_start(home: Home) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def exit_on_signal() -> AsyncIterator[None]:
+async def _exit_on_signal() -> AsyncIterator[None]:
     """Unwinds before exiting, so that a command that is told to end takes its browser with it."""
     received = 0
 

@@ -1,8 +1,12 @@
 """The script that a browser runs. A browser started from the desktop has a bare PATH and no shell's variables."""
 
+import os
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
+
+import psutil
 
 from tabhand_host.home import Home, write_private
 from tabhand_host.install.machine import Machine
@@ -30,6 +34,23 @@ def write_launcher(home: Home, machine: Machine, python: str = sys.executable) -
     write_private(file, "\n".join(write(home, machine, python)) + "\n")
     file.chmod(0o700)
     return file
+
+
+def ensure_launcher(home: Home, machine: Machine) -> None:
+    """Keeps one that starts this Python: an MCP client runs commands with a bare PATH, which must not replace it."""
+    file = launcher_file(home, machine)
+    if not (os.access(file, os.X_OK) and sys.executable in file.read_text(encoding="utf-8")):
+        write_launcher(home, machine)
+
+
+def running_hosts(home: Home) -> list[int]:
+    """Browsers run the launcher from its own folder."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if Path(process.cwd()) == home.root / "install" and {"tabhand_host", "host"} & {*process.cmdline()}:
+                found.append(process.pid)
+    return found
 
 
 def _search_path(machine: Machine) -> str:

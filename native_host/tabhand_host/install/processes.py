@@ -1,9 +1,11 @@
 """A child process that does not outlive its block."""
 
+import os
 import subprocess
+import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 import psutil
 import trio
@@ -25,6 +27,16 @@ async def open_child(command: Sequence[str], **options: Any) -> AsyncIterator[tr
     finally:
         with trio.CancelScope(shield=True):
             await _end(process)
+
+
+def scratch_file() -> IO[bytes]:
+    """For a child's stderr. Unlike a pipe, it never fills and needs no reader."""
+    return tempfile.TemporaryFile("a+b")
+
+
+def last_line(file: IO[bytes]) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - 400))
+    return file.read().decode(errors="replace").strip().rpartition("\n")[2]
 
 
 async def _end(process: trio.Process) -> None:

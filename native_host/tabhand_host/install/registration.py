@@ -9,7 +9,7 @@ from typing import Any
 
 from tabhand_core.failure import Failure
 from tabhand_host.home import BUNDLE, Home, write_private
-from tabhand_host.install.browsers import BROWSERS, Browser, Family, resolve
+from tabhand_host.install.browsers import BROWSERS, BY_NAME, Browser, Family, resolve
 from tabhand_host.install.launcher import launcher_file
 from tabhand_host.install.machine import Machine
 
@@ -58,20 +58,22 @@ class Registrar:
             except OSError as error:
                 cause = f"Cannot register with {browser.title} at {place.key or place.file}: {error.strerror}."
                 raise Failure("cannot_register", f"{cause} Make it yours to write to, and try again.") from None
-        if profile:
-            note = self.home.folder("install") / f"{hashlib.sha256(bytes(profile)).hexdigest()[:16]}.profile"
-            write_private(note, json.dumps({"browser": browser.name, "folder": str(profile)}))
+        note = json.dumps({"browser": browser.name, "profile": profile and str(profile)})
+        write_private(self.home.folder("install") / f"{hashlib.sha256(note.encode()).hexdigest()[:16]}.note", note)
         return places
 
-    def profiles(self) -> list[tuple[Browser, Path]]:
-        """The folders that were registered by name and are still there."""
-        notes = [json.loads(file.read_bytes()) for file in sorted(self.home.root.glob("install/*.profile"))]
-        return [
-            (browser, Path(note["folder"]))
-            for note in notes
-            for browser in BROWSERS
-            if browser.name == note["browser"] and Path(note["folder"]).is_dir()
-        ]
+    def remembered(self) -> list[tuple[Browser, Path | None]]:
+        """What was registered, apart from profile folders that have since gone."""
+        found = []
+        for file in self._notes():
+            with suppress(ValueError, KeyError):
+                note = json.loads(file.read_bytes())
+                found.append((BY_NAME[note["browser"]], Path(note["profile"]) if note["profile"] else None))
+        return [(browser, profile) for browser, profile in found if not profile or profile.is_dir()]
+
+    def _notes(self) -> list[Path]:
+        """One file for each registration, so that commands that run at once lose none."""
+        return sorted(self.home.root.glob("install/*.note"))
 
     def registered_file(self, place: Place) -> Path | None:
         """The manifest that a browser would read."""
@@ -80,14 +82,14 @@ class Registrar:
 
     def unregister(self) -> list[Place]:
         """Leaves a registration that belongs to a working Tabhand with another home."""
-        everywhere = [*((browser, None) for browser in BROWSERS), *self.profiles()]
+        everywhere = [*((browser, None) for browser in BROWSERS), *self.remembered()]
         places = dict.fromkeys(place for browser, profile in everywhere for place in self.places(browser, profile))
         ours = [place for place in places if (file := self.registered_file(place)) and not self._is_anothers(file)]
         for place in ours:
             place.file.unlink(missing_ok=True)
             if self.machine.registry:
                 self.machine.registry.remove(place.key)
-        for note in self.home.root.glob("install/*.profile"):
+        for note in self._notes():
             note.unlink()
         launcher_file(self.home, self.machine).unlink(missing_ok=True)
         return ours

@@ -1,0 +1,1 @@
+"""A small site on loopback to try Tabhand on: a form, a paged table and an article."""
