@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := extension/node_modules/.bin
 
-.PHONY: run test lint build chromium
+.PHONY: run test lint build dist chromium
 
-run: build chromium
+run: build
+	$(BIN)/python scripts/need_browser.py chromium --or-kin
 	$(BIN)/tabhand start --practice
 
 test: lint chromium
@@ -20,6 +21,9 @@ lint: build
 
 build: .venv/installed
 	$(BIN)/python scripts/build_extension.py
+
+dist: build
+	$(BIN)/python scripts/dist.py
 
 chromium: .venv/installed
 	$(BIN)/python scripts/need_browser.py chromium

@@ -53,7 +53,7 @@ class Registrar:
             try:
                 place.file.parent.mkdir(parents=True, exist_ok=True)
                 write_private(place.file, json.dumps(self.manifest(place.family), indent=2))
-                if self.machine.registry:
+                if self.machine.registry is not None:
                     self.machine.registry.put(place.key, str(place.file))
             except OSError as error:
                 cause = f"Cannot register with {browser.title} at {place.key or place.file}: {error.strerror}."
@@ -77,7 +77,7 @@ class Registrar:
 
     def registered_file(self, place: Place) -> Path | None:
         """The manifest that a browser would read."""
-        named = self.machine.registry.get(place.key) if self.machine.registry else place.file
+        named = self.machine.registry.get(place.key) if self.machine.registry is not None else place.file
         return Path(named) if named and Path(named).exists() else None
 
     def unregister(self) -> list[Place]:
@@ -87,7 +87,7 @@ class Registrar:
         ours = [place for place in places if (file := self.registered_file(place)) and not self._is_anothers(file)]
         for place in ours:
             place.file.unlink(missing_ok=True)
-            if self.machine.registry:
+            if self.machine.registry is not None:
                 self.machine.registry.remove(place.key)
         for note in self._notes():
             note.unlink()

@@ -1,0 +1,3 @@
+from tabhand_host.cli.main import main
+
+main()

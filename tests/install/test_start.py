@@ -1,0 +1,95 @@
+"""`tabhand start`, with real Chromium behind a script that keeps it on loopback."""
+
+import contextlib
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+
+from rig.browser import FLAGS
+from rig.machine import put_program
+from rig.site import until
+
+
+@pytest.fixture
+def chromium(user):
+    """Gives a function that makes it the only browser on PATH, under a name and with more flags."""
+    stand_in, path = Path(user.env["PATH"], "chromium"), shlex.quote(os.environ["PATH"])
+
+    def pose(name="chromium", *flags):
+        stand_in.unlink()
+        command = shlex.join([shutil.which("chromium"), *FLAGS, *flags])
+        put_program(stand_in.with_name(name), f'PATH={path} exec {command} "$@"')
+
+    return pose
+
+
+@contextlib.contextmanager
+def started(user, *arguments):
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen([user.command, "start", *arguments], env=user.env, text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def read_until(process, words):
+    said = ""
+    while words not in said:
+        assert (line := process.stdout.readline()), said
+        said += line
+    return said
+
+
+def test_with_no_display_and_no_model_it_shows_what_the_assistant_sees(user, chromium):
+    chromium()
+    said = user.cli("start", "--practice").stdout
+    assert 'button "Join the waiting list" [e' in said
+    assert "No model is connected" in said
+    assert "model add" in said
+    assert user.cli("site", "list", "--json").stdout.strip() == "[]"
+
+
+def test_with_no_display_the_model_answers_a_question_about_the_page(user, chromium, model):
+    chromium()
+    model.connect(user)
+    model.script(lambda asked: "Eight months." if "about eight months" in asked.text else "I cannot see the page.")
+    assert "Eight months." in user.cli("start", "--practice").stdout
+
+
+def test_it_opens_the_page_is_shared_and_leaves_no_process_when_told_to_end(user, chromium, site):
+    chromium()
+    with started(user, "--headless", f"{site.origin}/first") as process:
+        read_until(process, "Ctrl-C")
+        assert "running already" in user.cli("start", "--headless", f"{site.origin}/second").stdout
+        until(lambda: {"/first", "/second"} <= {hit.path for hit in site.hits}, 60)
+        assert "A browser is connected" in user.cli("doctor").stdout
+        assert "in_use" in user.cli("uninstall", "--purge", check=False).stderr
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+    assert [member for member in family if member.is_running() and member.status() != "zombie"] == []
+
+
+def test_branded_chrome_gets_the_steps_and_is_waited_for(user, chromium):
+    folder = user.cli("path").stdout.strip()
+    chromium("google-chrome", f"--load-extension={folder}")  # the flag stands in for the user's clicks
+    assert "cannot be started with an extension" in user.cli("start", "--headless", check=False).stderr
+    user.env["DISPLAY"] = ":none"
+    with started(user) as process:
+        said = read_until(process, "Ctrl-C")
+        assert said.index("Load unpacked") < said.index(folder) < said.index("with Tabhand connected")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+
+
+def test_a_browser_that_cannot_start_is_reported_in_its_own_words(user):
+    put_program(Path(user.env["PATH"], "chromium"), "echo 'libnss3.so is missing' >&2; exit 127")
+    done = user.cli("start", "--headless", check=False)
+    assert (done.returncode, "libnss3.so is missing" in done.stderr) == (1, True)
