@@ -2,12 +2,14 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 BUNDLE = Path(__file__).parent / "bundle"  # the built extensions, the host's manifest and `default/`
+MADE = ".made"  # a mark for each folder that Tabhand made, since TABHAND_HOME may hold the user's own files too
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,14 @@ class Home:
 
     def folder(self, name: str) -> Path:
         path = self.root / name
-        path.mkdir(mode=0o700, exist_ok=True)
+        with suppress(FileExistsError):
+            path.mkdir(mode=0o700)
+            (self.root / MADE).mkdir(mode=0o700, exist_ok=True)
+            (self.root / MADE / name).touch(mode=0o600)
         return path
 
     def session_folder(self, session: str) -> Path:
-        return self.root / "sessions" / session
+        return self.folder("sessions") / session
 
 
 def write_private(file: Path, text: str) -> None:

@@ -9,9 +9,11 @@ from tabhand_host.practice.server import practice_site
 
 @pytest.fixture
 def garden():
-    with practice_site(port=0) as site:
-        with httpx2.Client(base_url=site.origin, trust_env=False, follow_redirects=True) as client:
-            yield site, client
+    with (
+        practice_site(port=0) as site,
+        httpx2.Client(base_url=site.origin, trust_env=False, follow_redirects=True) as client,
+    ):
+        yield site, client
 
 
 def test_the_server_confirms_what_it_was_sent_as_text(garden):

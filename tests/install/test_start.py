@@ -42,7 +42,8 @@ def started(user, *arguments):
 def read_until(process, words):
     said = ""
     while words not in said:
-        assert (line := process.stdout.readline()), said
+        line = process.stdout.readline()
+        assert line, said
         said += line
     return said
 
@@ -67,8 +68,10 @@ def test_it_opens_the_page_is_shared_and_leaves_no_process_when_told_to_end(user
     chromium()
     with started(user, "--headless", f"{site.origin}/first") as process:
         read_until(process, "Ctrl-C")
-        assert "running already" in user.cli("start", "--headless", f"{site.origin}/second").stdout
-        until(lambda: {"/first", "/second"} <= {hit.path for hit in site.hits}, 60)
+        until(lambda: "/first" in {hit.path for hit in site.hits}, 60)
+        assert "running already" in user.cli("start", "--headless").stdout
+        user.env["DISPLAY"] = ":none"
+        assert "no window" in user.cli("start", f"{site.origin}/second", check=False).stderr
         assert "A browser is connected" in user.cli("doctor").stdout
         assert "in_use" in user.cli("uninstall", "--purge", check=False).stderr
         family = psutil.Process(process.pid).children(recursive=True)

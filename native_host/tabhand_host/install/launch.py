@@ -7,11 +7,12 @@ import signal
 import subprocess
 import sys
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
+import psutil
 import trio
 from filelock import FileLock, Timeout
 
@@ -29,19 +30,23 @@ from tabhand_host.transport.websocket import Door
 
 START_SECONDS = 60
 _LOOK_SECONDS = 0.03
-_FLAGS = (
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-)
+_FLAGS = ("--no-first-run", "--no-default-browser-check", "--disable-sync")
+# A browser with a window is one that people browse in, so it keeps its updates of revocation and malware lists.
+_HEADLESS = ("--headless", "--window-size=1280,943", "--disable-background-networking", "--disable-component-update")
 
 
 @dataclass(frozen=True)
 class OwnBrowser:
     door: Door
     process: trio.Process | None  # none if it was running already
+
+    @property
+    def is_headless(self) -> bool:
+        with suppress(psutil.Error):
+            for parent in psutil.Process(self.door.pid).parents():
+                if "--user-data-dir=" in (command := " ".join(parent.cmdline())):  # Chromium joins its arguments
+                    return " --headless " in command
+        return False
 
 
 @dataclass(frozen=True)
@@ -82,11 +87,10 @@ class Launch:
         if self.browser.loads_by_flag:
             flags.append(f"--load-extension={extension_folder(self.home, 'chromium')}")
         if headless:
-            flags += ["--headless", "--window-size=1280,943"]
+            flags += _HEADLESS
         if sys.platform == "linux" and os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium refuses to start as root without it
-        pages = [self.browser.extensions_page] if self.needs_loading else []
-        return [str(self.program), *flags, "--", url or "about:blank", *pages]
+        return [str(self.program), *flags, "--", url or "about:blank"]
 
 
 def choose_browser(machine: Machine) -> tuple[Browser, Path]:
@@ -131,11 +135,16 @@ async def own_browser(url: str | None = None, headless: bool = True) -> AsyncIte
         yield running
 
 
-async def hand_over(url: str) -> None:
-    """Opens a page in the browser that is running: a second start on its profile passes the address on, and ends."""
+async def hand_over(running: OwnBrowser, url: str | None) -> None:
+    """Shows a page in the browser that is running: a second start on its profile passes the address on, and ends."""
     launch = Launch.choose(Home.open(), Machine.here())
-    command = launch.command(url, headless=not launch.machine.has_display)
-    async with open_child(command, env=launch.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+    if running.is_headless or not launch.machine.has_display:
+        remedy = "Stop the command that started it, or work on a page with `tabhand ask --url`."
+        raise Failure("in_use", f"Tabhand's browser is running already, with no window here. {remedy}")
+    command = launch.command(url, headless=False)
+    async with open_child(
+        command, env=launch.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as child:
         with trio.move_on_after(START_SECONDS):
             await child.wait()
 

@@ -96,7 +96,9 @@ def _number(text: str, most: int) -> int | None:
 
 
 @contextmanager
-def practice_site(on_entry: Callable[[Entry], None] = lambda entry: None, port: int = USUAL_PORT) -> Iterator[PracticeSite]:
+def practice_site(
+    on_entry: Callable[[Entry], None] = lambda entry: None, port: int = USUAL_PORT
+) -> Iterator[PracticeSite]:
     """On any free port if `port` is taken."""
     try:
         site = PracticeSite(port, on_entry)

@@ -61,12 +61,17 @@ async def _find_model(storage: Storage) -> str | None:
 
 async def _look(storage: Storage, url: str, door: Door) -> str:
     """Through the same tool and guard as a model. The port may be another program's later, so the grant goes again."""
-    ledger, grant = open_ledger(storage), Grant(kind="site", subject=url.rstrip("/"), detail="read", profile=door.profile)
+    ledger, grant = (
+        open_ledger(storage),
+        Grant(kind="site", subject=url.rstrip("/"), detail="read", profile=door.profile),
+    )
     was_granted = any(entry.grant == grant for entry in ledger.entries())
     ledger.add(grant)
     try:
         async with connect(Router(), choice=door.profile) as reached:
-            seen = await reached.host.call(CALL_TOOL, AgentCall(name="app_tabs", arguments={"action": "go", "url": url}))
+            seen = await reached.host.call(
+                CALL_TOOL, AgentCall(name="app_tabs", arguments={"action": "go", "url": url})
+            )
     finally:
         ledger.revoke(lambda entry: entry.grant == grant and not was_granted)
     if seen.error:

@@ -37,10 +37,10 @@ async def _run(url: str | None, *, headless: bool, practice: bool, in_terminal: 
     hidden = headless or in_terminal
     page = None if practice and hidden else url  # with no window, the tour opens it in the blank tab
     async with own_browser(page, hidden) as running:
+        if not running.process and (page or not hidden):
+            await hand_over(running, page)
         state = "is running" if running.process else "was running already"
         click.echo(f"{running.door.browser} {state}, with Tabhand connected.")
-        if page and not running.process:
-            await hand_over(page)
         if url and practice:
             from tabhand_host.practice.tour import give_tour
 
