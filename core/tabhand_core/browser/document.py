@@ -56,6 +56,7 @@ class Document:
             origin=self.own_origin,
             run=self.tab.job.id,
             private=guard.private_selectors(check_reachable(self.origin, guard)),
+            holds_secret=self.holds_secret,
             method=method.name,
             params=params.model_dump(mode="json"),
         )

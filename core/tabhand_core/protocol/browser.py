@@ -79,6 +79,7 @@ class PageCall(FrameId):
     origin: str
     run: str
     private: list[str]  # the user's selectors for what is sensitive on this site
+    holds_secret: bool  # the document remembers this for later runs
     method: str
     params: JsonValue
 

@@ -1,6 +1,9 @@
 // The service worker. Each import registers its own listeners and methods.
 import { keepHostConnected } from "./host";
+import "./capture";
 import "./downloads";
+import "./logs";
+import "./scripts";
 import "./tabs";
 import "./ui/ui";
 

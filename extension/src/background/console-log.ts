@@ -95,7 +95,12 @@ onDebuggerEvent("Runtime.executionContextDestroyed", (session, event: { executio
 onDebuggerEvent("Runtime.executionContextsCleared", (session) => originsIn(session).clear());
 
 function record({ tabId }: Session, origins: (string | undefined)[], at: number, level: string, text: string): void {
-  const entry = { at, level: LEVELS[level] ?? "info", text: text.slice(0, LONGEST_ENTRY), origins: origins as string[] };
+  const entry = {
+    at,
+    level: LEVELS[level] ?? "info",
+    text: text.slice(0, LONGEST_ENTRY),
+    origins: origins as string[],
+  };
   if (!origins.length || origins.includes(undefined) || captures.get(tabId)?.recorded.has(keyOf(entry))) return;
   logOf(tabId, "console").add(entry);
 }

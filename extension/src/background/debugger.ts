@@ -3,21 +3,33 @@ import { Failure } from "../rpc";
 import { host } from "./host";
 
 type Params = Record<string, unknown>;
-type EventListener = (source: chrome.debugger.DebuggerSession & { tabId: number }, params: never) => void;
+/** With no session id, the tab's top frame and the frames in its process. */
+export type Session = { tabId: number; sessionId?: string };
+type EventListener = (source: Session, params: never) => void;
 
 const api: typeof chrome.debugger | undefined = chrome.debugger;
 const attached = new Map<number, Promise<void>>();
 const listeners = new Map<string, EventListener>();
+const starters: ((tab: number) => Promise<unknown>)[] = [];
 
 export function onDebuggerEvent(method: string, listener: EventListener): void {
   listeners.set(method, listener);
 }
 
-export async function command<T = Params>(tabId: number, method: string, params: Params = {}): Promise<T> {
+/** The starter's commands are part of attaching. */
+export function onAttach(starter: (tab: number) => Promise<unknown>): void {
+  starters.push(starter);
+}
+
+export function isAttached(tab: number): boolean {
+  return attached.has(tab);
+}
+
+export async function command<T = Params>(session: Session, method: string, params: Params = {}): Promise<T> {
   try {
-    return (await chrome.debugger.sendCommand({ tabId }, method, params)) as T;
+    return (await chrome.debugger.sendCommand(session, method, params)) as T;
   } catch (error) {
-    if (!attached.has(tabId)) throw noDebugger();
+    if (!attached.has(session.tabId)) throw noDebugger();
     throw new Failure("debugger_refused", `The browser refused ${method}: ${(error as Error).message}`);
   }
 }
@@ -37,8 +49,9 @@ async function attach(tabId: number): Promise<void> {
   try {
     await chrome.debugger.attach({ tabId }, "1.3");
     await Promise.all([
-      command(tabId, "Page.enable"), // a dialog can be answered only if this came before it
-      command(tabId, "Emulation.setFocusEmulationEnabled", { enabled: true }), // a hidden tab runs as if shown
+      command({ tabId }, "Page.enable"), // a dialog can be answered only if this came before it
+      command({ tabId }, "Emulation.setFocusEmulationEnabled", { enabled: true }), // a hidden tab runs as if shown
+      ...starters.map((start) => start(tabId)),
     ]);
   } catch {
     await detach(tabId);
@@ -54,7 +67,9 @@ host.handle("debugger.attach", async ({ tab }) => {
 });
 
 host.handle("debugger.send", async ({ tab, commands }) => ({
-  results: await Promise.all(commands.map(async ([method, params]) => (await command(tab, method, params)) ?? {})),
+  results: await Promise.all(
+    commands.map(async ([method, params]) => (await command({ tabId: tab }, method, params)) ?? {}),
+  ),
 }));
 
 api?.onEvent.addListener(({ tabId, sessionId }, method, params) => {
@@ -72,6 +87,6 @@ onDebuggerEvent(
     host.notify("tabs.dialog", { tab: tabId, dialog: { kind: type, message, default: defaultPrompt, url } }),
 );
 onDebuggerEvent("Page.javascriptDialogClosed", ({ tabId }) => host.notify("tabs.dialog", { tab: tabId, dialog: null }));
-onDebuggerEvent("Inspector.targetCrashed", ({ tabId }) =>
-  host.notify("tabs.changed", { tab: tabId, change: "crashed" }),
-);
+onDebuggerEvent("Inspector.targetCrashed", ({ tabId, sessionId }) => {
+  if (!sessionId) host.notify("tabs.changed", { tab: tabId, change: "crashed" });
+});

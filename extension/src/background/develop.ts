@@ -7,7 +7,6 @@ type Pen = OffscreenCanvasRenderingContext2D;
 export const QUALITY = 80;
 const MASK_COLOUR = "#808080";
 const MARK_COLOUR = "#c2185b";
-const JPEG_BLOCK = 16;
 const LABEL_HEIGHT = 14;
 const SHAPE_SLACK = 3; // CSS pixels; a viewport's size is told in whole ones
 
@@ -41,7 +40,7 @@ function drawTile(pen: Pen, { view, part, top, masks, marks }: Tile, bitmap: Ima
   pen.drawImage(bitmap, view.x * scale, view.y * scale, view.width * scale, view.height * scale);
   pen.fillStyle = MASK_COLOUR;
   for (const { x, y, width, height } of masks) {
-    const bleed = Math.min(JPEG_BLOCK, 2 + scale); // for rounding, and for the edges that scaling blurs
+    const bleed = 2 + scale; // for rounding, and for the edges that scaling blurs
     pen.fillRect(x * scale - bleed, y * scale - bleed, width * scale + 2 * bleed, height * scale + 2 * bleed);
   }
   drawMarks(pen, marks, scale, Math.max(0, part.y * scale));

@@ -1,5 +1,5 @@
 // Routes the host's calls to the page engine in a frame, and puts the engine there first.
-import type { Identity } from "../page/line";
+import type { Identity, Typed } from "../page/line";
 import type { ChildFrame, DocumentInfo } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { host } from "./host";
@@ -11,6 +11,7 @@ const SIBLING_MS = 1_000;
 
 const lines = new Map<number, Map<number, PageLine>>();
 const opening = new Map<string, Promise<PageLine>>();
+let hearSecret: (tab: number, value: string, replaces: string) => void = () => {};
 
 export async function lineTo(tab: number, frame: number): Promise<PageLine> {
   const line = lines.get(tab)?.get(frame);
@@ -19,6 +20,10 @@ export async function lineTo(tab: number, frame: number): Promise<PageLine> {
   const opened = opening.get(key) ?? open(tab, frame).finally(() => opening.delete(key));
   opening.set(key, opened);
   return opened;
+}
+
+export function onSecretTyped(listener: typeof hearSecret): void {
+  hearSecret = listener;
 }
 
 export function linesOf(tab: number): PageLine[] {
@@ -33,7 +38,8 @@ export function closeLines(tab: number, frame = 0): void {
 
 async function open(tab: number, frame: number): Promise<PageLine> {
   await inject(tab, frame);
-  const line = new PageLine(tab, frame, () => {
+  const onTyped = ({ typed, replaces }: Typed) => hearSecret(tab, typed, replaces);
+  const line = new PageLine(tab, frame, onTyped, () => {
     const frames = lines.get(tab);
     if (frames?.get(frame) !== line) return;
     frames.delete(frame);
@@ -75,7 +81,7 @@ async function documentIn(tab: number, frame: number): Promise<DocumentInfo> {
 }
 
 /** Asks each of the frames. One that is closed to extensions, or hangs, gives no answer and holds nothing up. */
-function askEach<T>(tab: number, frames: number[], question: string, about?: (frame: number) => unknown) {
+export function askEach<T>(tab: number, frames: number[], question: string, about?: (frame: number) => unknown) {
   return frames.map(async (frame) => {
     const asked = lineTo(tab, frame).then((line) => line.ask<T>({ question, about: about?.(frame) }));
     const late = new Promise<undefined>((resolve) => setTimeout(resolve, SIBLING_MS));

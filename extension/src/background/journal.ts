@@ -49,7 +49,8 @@ onWatch((tab) => {
   const session = ownerOf(tab)?.session;
   const earlier = journals.get(tab);
   clearTimeout(earlier?.expiry);
-  const journal = earlier && earlier.session === session ? earlier : { session, console: new Log(), network: new Log() };
+  const journal =
+    earlier && earlier.session === session ? earlier : { session, console: new Log(), network: new Log() };
   journals.set(tab, journal);
   onUnwatch(tab, () => Object.assign(journal, { expiry: setTimeout(forget, KEPT_MS, tab) }));
 });

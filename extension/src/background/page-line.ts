@@ -1,5 +1,5 @@
 // The line to one document's page engine.
-import { type FromPage, type Identity, PAGE_PORT, type Question, type ToPage } from "../page/line";
+import { type FromPage, type Identity, PAGE_PORT, type Question, type ToPage, type Typed } from "../page/line";
 import { Failure } from "../rpc";
 
 const REPLACED = "The page has been replaced by another. Take a new snapshot.";
@@ -15,10 +15,13 @@ export class PageLine {
   constructor(
     tab: number,
     frame: number,
+    onTyped: (typed: Typed) => void,
     private readonly onClose: () => void,
   ) {
     this.port = chrome.tabs.connect(tab, { name: PAGE_PORT, frameId: frame });
-    this.port.onMessage.addListener(({ id, result, failure }: FromPage) => {
+    this.port.onMessage.addListener((message: FromPage | Typed) => {
+      if ("typed" in message) return onTyped(message);
+      const { id, result, failure } = message;
       const waiter = this.awaited.get(id);
       this.awaited.delete(id);
       if (failure) waiter?.reject(new Failure(failure.code, failure.message));

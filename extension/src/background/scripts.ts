@@ -33,7 +33,7 @@ async function runInPage(body: Body, channel: string, tab: string, longest: numb
   };
   try {
     const text = JSON.stringify(await body({ ref }, { url: location.href, title: document.title, tab }), plain);
-    if (text === undefined) return { end: "nothing" };
+    if (text === undefined) return { end: "nothing", text: "" };
     if (text.length > longest) throw new RangeError(`It ran, but its result has over ${longest} characters.`);
     return { end: "returned", text };
   } catch (error) {
@@ -64,9 +64,9 @@ async function throughDebugger(script: Script): Promise<ScriptOutcome | undefine
       timeout,
     });
     if (!exceptionDetails) return result.value;
-    return result.description ? { end: "threw", text: result.description } : { end: "elsewhere" };
+    return result.description ? { end: "threw", text: result.description } : { end: "elsewhere", text: "" };
   } catch {
-    return { end: performance.now() - began >= timeout ? "timeout" : "interrupted" };
+    return { end: performance.now() - began >= timeout ? "timeout" : "interrupted", text: "" };
   }
 }
 
@@ -80,9 +80,14 @@ async function asUserScript(script: Script): Promise<ScriptOutcome | undefined> 
     );
   }
   const [injection] = await chrome.userScripts
-    .execute({ target: { tabId: script.tab }, js: [{ code: sourceOf(script) }], world: "MAIN", injectImmediately: true })
+    .execute({
+      target: { tabId: script.tab },
+      js: [{ code: sourceOf(script) }],
+      world: "MAIN",
+      injectImmediately: true,
+    })
     .catch(() => []);
-  if (!injection) return { end: "interrupted" };
+  if (!injection) return { end: "interrupted", text: "" };
   const unexplained = "The browser gave no result: the script has a syntax error, or its page went away.";
   return (injection.result as ScriptOutcome | null) ?? { end: "threw", text: String(injection.error ?? unexplained) };
 }
@@ -93,11 +98,11 @@ host.handle("scripts.run", async (script) => {
   await learnSecrets(script); // the user may have typed while the approval was open, and the script may clear it
   let timer: ReturnType<typeof setTimeout> | undefined;
   const late = new Promise<ScriptOutcome>((resolve) => {
-    timer = setTimeout(resolve, script.seconds * 1_000 + STOP_MS, { end: "timeout" });
+    timer = setTimeout(resolve, script.seconds * 1_000 + STOP_MS, { end: "timeout", text: "" });
   });
   const running = isAttached(script.tab) ? throughDebugger(script) : asUserScript(script);
   const outcome = await Promise.race([running, late]).finally(() => clearTimeout(timer));
-  if (typeof outcome?.text !== "string") return { end: outcome?.end ?? "nothing" };
+  if (!outcome?.text) return { end: outcome?.end ?? "nothing", text: "" };
   await learnSecrets(script);
   return { end: outcome.end, text: scrubber(script.tab)(outcome.text).toWellFormed() };
 });

@@ -12,3 +12,7 @@ export interface Identity {
 export type Question = { call: PageCall } | { question: string; about?: unknown };
 export type ToPage = (Question & { id: number }) | { abandon: number } | { release: string; ended: boolean };
 export type FromPage = { id: number; result?: unknown; failure?: { code: string; message: string } };
+
+/** A sensitive field's new value, and the start of it that was told before. */
+export type Typed = { typed: string; replaces: string };
+export type Secrets = { values: string[]; stored: boolean };

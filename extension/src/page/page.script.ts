@@ -3,21 +3,32 @@ import type { PageCall } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { actHandlers } from "./act/handlers";
 import { frameQuestions } from "./frames";
-import { type FromPage, type Identity, PAGE_PORT, type Question, type ToPage } from "./line";
+import { lendHandlers } from "./lend";
+import { type FromPage, type Identity, PAGE_PORT, type Question, type Secrets, type ToPage } from "./line";
 import { linkHandlers } from "./links";
+import { measureHandlers } from "./measure";
 import { outlineHandlers } from "./outline/handlers";
+import { secretValues, watchTyping } from "./secrets";
 import { release, type Visit } from "./visit";
 
 const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
   ...outlineHandlers,
   ...actHandlers,
   ...linkHandlers,
+  ...measureHandlers,
+  ...lendHandlers,
 };
-const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity };
+const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity, secrets };
 
 // A frame keeps its window when its first, blank document gives way to one of the same origin.
 const home = document;
 const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
+let holdsStoredSecret = false;
+
+function secrets(sites: Record<string, string[]>): Secrets {
+  const selectors = sites[realOrigin()] ?? Object.values(sites).flat();
+  return { values: secretValues(selectors), stored: holdsStoredSecret };
+}
 
 function identity(): Identity {
   return { id, origin: realOrigin(), url: location.href };
@@ -34,6 +45,7 @@ function answerCall(call: PageCall, signal: AbortSignal): unknown {
   if (call.document !== id || call.origin !== realOrigin() || home !== document) {
     throw new Failure("navigated", "The page has been replaced by another. Take a new snapshot.");
   }
+  holdsStoredSecret ||= call.holds_secret;
   const handler = handlers[call.method];
   if (!handler) throw new Failure("unknown_method", `The extension has no method ${call.method}. Reload it.`);
   return handler(call.params as never, { run: call.run, private: call.private, signal });
@@ -57,6 +69,8 @@ function serve(port: chrome.runtime.Port): void {
   if (port.name !== PAGE_PORT || home !== document) return;
   const serving = new Map<number, AbortController>();
   const runs = new Set<string>();
+  const connection = new AbortController();
+  watchTyping((typed, replaces) => port.postMessage({ typed, replaces }), connection.signal);
   port.onMessage.addListener(async (message: ToPage) => {
     if ("abandon" in message) return serving.get(message.abandon)?.abort();
     if ("release" in message) return release(message.release, message.ended);
@@ -69,6 +83,7 @@ function serve(port: chrome.runtime.Port): void {
   });
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;
+    connection.abort();
     for (const request of serving.values()) request.abort();
     for (const run of runs) release(run, false);
   });

@@ -1,6 +1,9 @@
 """The page tools."""
 
 from tabhand_core.browser.browsing import Browser
+from tabhand_core.browser.capture import capture_tool
+from tabhand_core.browser.evaluate import evaluate_tool
+from tabhand_core.browser.logs import logs_tool
 from tabhand_core.browser.tabs_tool import tabs_tool
 from tabhand_host.host import Host
 
@@ -15,4 +18,7 @@ def attach(host: Host) -> None:
     browser = host.service(build_browser)
     host.toolbox.add(
         tabs_tool(browser),
+        capture_tool(browser),
+        evaluate_tool(browser),
+        logs_tool(browser),
     )
