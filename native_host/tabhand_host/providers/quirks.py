@@ -1,4 +1,4 @@
-"""What providers' errors say, as data. Every pattern has a sample in the tests."""
+"""What providers' errors say, as data."""
 
 import re
 from enum import Enum, auto
