@@ -1,17 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := extension/node_modules/.bin
+APP_SERVERS := tests/app_servers/node_modules/.package-lock.json
 
-.PHONY: run test lint build dist chromium
+.PHONY: run test test-firefox test-dist lint bench dist build chromium
+.NOTPARALLEL:
 
 run: build
 	$(BIN)/python scripts/need_browser.py chromium --or-kin
 	$(BIN)/tabhand start --practice
 
-test: lint chromium
+test: lint chromium $(APP_SERVERS)
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: build
+test-firefox: .venv/installed build $(APP_SERVERS)
+	$(BIN)/python scripts/need_browser.py firefox
+	$(BIN)/pytest -m firefox
+
+test-dist: .venv/installed build chromium
+	$(BIN)/pytest -m dist tests/install
+
+lint: .venv/installed build
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-cache
@@ -19,16 +28,32 @@ lint: build
 	$(NODE_BIN)/biome ci
 	$(NODE_BIN)/tsc -p extension
 
-build: .venv/installed
-	$(BIN)/python scripts/build_extension.py
+bench: .venv/installed build chromium $(APP_SERVERS)
+	@for script in tests/bench/*.py; do echo "== $$script"; PYTHONPATH=tests $(BIN)/python $$script || exit; done
 
-dist: build
+dist: .venv/installed build
 	$(BIN)/python scripts/dist.py
 
-chromium: .venv/installed
+build: .venv/runnable
+	$(BIN)/python scripts/build_extension.py
+
+chromium: .venv/runnable
 	$(BIN)/python scripts/need_browser.py chromium
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+# `make run` does without the tools for development.
+.venv/runnable: pyproject.toml | $(BIN)/pip
+	@echo "Installing Tabhand's packages into .venv…"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	touch $@
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Tabhand's packages and the tools for development into .venv…"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/runnable
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tabhand needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+$(APP_SERVERS): tests/app_servers/package-lock.json
+	cd tests/app_servers && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -1,4 +1,4 @@
-"""Builds what is published into `dist/`: the source archive, the wheel, and a ZIP for each family's store."""
+"""Builds what is published into `dist/`, or the given folder: the source archive, the wheel, and each store's ZIP."""
 
 import json
 import subprocess
@@ -28,7 +28,7 @@ def write_store_zip(extension: Path, archive: Path) -> None:
 
 
 def main() -> None:
-    out = ROOT / "dist"
+    out = Path(sys.argv[1]) if sys.argv[1:] else ROOT / "dist"
     # The wheel is built from the source archive, which shows that the archive is whole.
     subprocess.run([sys.executable, "-m", "build", "--outdir", out, ROOT], check=True)
     for family in FAMILIES:

@@ -97,7 +97,7 @@ def choose_browser(machine: Machine) -> tuple[Browser, Path]:
     """The one that TABHAND_BROWSER names, by name or by program, or else the first that needs no help to load."""
     wanted = machine.environment.get("TABHAND_BROWSER", "")
     if wanted and wanted.lower() not in BY_NAME:
-        if not (program := shutil.which(Path(wanted).expanduser(), path=machine.environment.get("PATH"))):
+        if not (program := shutil.which(str(Path(wanted).expanduser()), path=machine.environment.get("PATH"))):
             raise Failure("no_browser", f"TABHAND_BROWSER is {wanted!r}, which is neither a browser nor a program.")
         found = [(_browser_of(Path(program), machine), Path(program))]
     else:
@@ -203,7 +203,7 @@ async def _exit_on_signal() -> AsyncIterator[None]:
         received = await anext(signals)
         nursery.cancel_scope.cancel()
 
-    endings = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    endings = [ending for ending in signal.Signals if ending.name in ("SIGTERM", "SIGHUP")]  # Windows has no SIGHUP
     with trio.open_signal_receiver(*endings) as signals:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(watch, signals)
