@@ -37,7 +37,8 @@ def card_for(lacking: Sequence[Lack]) -> Card:
         kinds.add("script")
     gravest = next(kind for kind in ("script", "control", "carry", "tool", "act", "read") if kind in kinds)
     lines = dict.fromkeys(CardLine(text=visible(lack.line.text), quote=visible(lack.line.quote)) for lack in lacking)
-    return Card(title=_TITLES[gravest], lines=list(lines), choices=[*choices, Choice(answer="no", label="Don't allow")])
+    choices.append(Choice(answer="no", label="Don't allow"))
+    return Card(title=_TITLES[gravest], topic=gravest, lines=list(lines), choices=choices)
 
 
 def remembered(lacking: Sequence[Lack], answer: str, session: str, profile: str) -> list[Grant]:

@@ -22,6 +22,7 @@ class Choice(Wire):
 class Card(Wire):
     kind: Literal["approval"] = "approval"
     title: str
+    topic: str = ""  # the title as a code, for the panel to translate
     lines: list[CardLine]
     choices: list[Choice]
 

@@ -65,5 +65,5 @@ class PrivateSelectorList(Wire):
     sites: list[PrivateSelectors]
 
 
-LIST_PRIVATE = Method("private.list", Nothing, PrivateSelectorList, Role.PANEL)
+LIST_PRIVATE = Method("private.list", Nothing, PrivateSelectorList, Role.PANEL | Role.BROWSER)
 SET_PRIVATE = Method("private.set", PrivateSelectors, PrivateSelectorList, Role.PANEL)

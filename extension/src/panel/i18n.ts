@@ -10,3 +10,8 @@ export const language = t("language");
 export function counted(key: string, count: number): string {
   return t(`${key}_${count === 1 ? "one" : "other"}`, count.toLocaleString(language));
 }
+
+/** The host speaks English. Other languages have a text of their own for some of what it says. */
+export function translated(key: string, english: string): string {
+  return (language !== "en" && t(key)) || english;
+}

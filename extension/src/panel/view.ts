@@ -1,25 +1,13 @@
 // What this panel is looking at. Everything else belongs to the host.
 import { signal } from "@preact/signals";
 
-const CHOSEN = "session";
-
 export const screen = signal<"chat" | "history" | "settings">("chat");
 export const settingsSection = signal("");
 
-/** Empty for a new chat. */
-export const sessionId = signal(localStorage.getItem(CHOSEN) ?? "");
+/** Empty until the host has answered. A new chat has an id too. To change it, call `openChat`. */
+export const sessionId = signal("");
 
-export function hasChosenSession(): boolean {
-  return localStorage.getItem(CHOSEN) !== null;
-}
-
-export function chooseSession(id: string): void {
-  localStorage.setItem(CHOSEN, id);
-  sessionId.value = id;
-}
-
-export function openChat(id: string): void {
-  chooseSession(id);
+export function showChat(): void {
   screen.value = "chat";
 }
 

@@ -1,4 +1,5 @@
 // Opens the panel. The keyboard shortcut is the manifest's, which presses the toolbar button.
+import { type Errand, errandKey } from "../../errands";
 
 interface Sidebar {
   sidebarAction: { open(): Promise<void>; toggle(): Promise<void> };
@@ -13,3 +14,7 @@ export function openPanel(windowId: number): Promise<void> {
 
 if (firefox) chrome.action.onClicked.addListener(() => firefox.toggle());
 else void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
+
+export function leaveErrand(windowId: number, errand: Errand): Promise<void> {
+  return chrome.storage.session.set({ [errandKey(windowId)]: errand });
+}

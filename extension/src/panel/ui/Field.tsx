@@ -3,7 +3,7 @@ import { useId } from "preact/hooks";
 
 interface FieldProps {
   label: string;
-  hint?: string;
+  hint?: ComponentChildren;
   value: string;
   onChange(value: string): void;
 }
@@ -16,7 +16,7 @@ function Labelled({
 }: {
   id: string;
   label: string;
-  hint?: string;
+  hint?: ComponentChildren;
   children: ComponentChildren;
 }) {
   return (
@@ -35,10 +35,12 @@ function Labelled({
 interface TextProps extends FieldProps {
   placeholder?: string;
   required?: boolean;
+  min?: number;
   /** Makes it a box of several lines. */
   rows?: number;
   type?: "text" | "password" | "number";
   suggestions?: string[];
+  onFocus?: () => void;
 }
 
 export function TextField({ label, hint, onChange, rows, type = "text", suggestions, ...native }: TextProps) {
@@ -47,7 +49,7 @@ export function TextField({ label, hint, onChange, rows, type = "text", suggesti
     ...native,
     id,
     class: "input",
-    "aria-describedby": hint && `${id}-hint`,
+    "aria-describedby": hint ? `${id}-hint` : undefined,
     onInput: (event: { currentTarget: { value: string } }) => onChange(event.currentTarget.value),
   };
   const line = { ...shared, type: type as "text", autocomplete: "off", spellcheck: false };
@@ -85,7 +87,7 @@ export function SelectField({
         id={id}
         class="input"
         value={value}
-        aria-describedby={hint && `${id}-hint`}
+        aria-describedby={hint ? `${id}-hint` : undefined}
         onChange={(event) => onChange(event.currentTarget.value)}
       >
         {options.map(([option, text]) => (

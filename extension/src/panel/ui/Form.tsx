@@ -12,10 +12,12 @@ export interface FormProps {
   /** If it throws, the message is shown and what was typed stays. */
   onSubmit(): Promise<unknown>;
   onCancel?: () => void;
+  /** Another way on, offered after a failure. */
+  other?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Form({ action, danger, onSubmit, onCancel, children }: FormProps) {
+export function Form({ action, danger, onSubmit, onCancel, other, children }: FormProps) {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
   const submit = async (event: Event): Promise<void> => {
@@ -35,6 +37,7 @@ export function Form({ action, danger, onSubmit, onCancel, children }: FormProps
         </Notice>
       )}
       <div class="actions end">
+        {failure && other}
         {onCancel && <Button onClick={onCancel}>{t("cancel")}</Button>}
         <Button type="submit" kind={danger ? "danger" : "primary"} icon={busy ? "spinner" : undefined} aria-busy={busy}>
           {action}

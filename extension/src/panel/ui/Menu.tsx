@@ -63,7 +63,7 @@ function Popup({ label, anchor, onLeave, children }: PopupProps) {
     const menu = popup.current as HTMLElement;
     menu.showPopover();
     place(menu, anchor);
-    (menu.querySelector<HTMLElement>("[aria-checked=true]") ?? itemsOf(menu)[0])?.focus();
+    (menu.querySelector<HTMLElement>("[role=menuitemradio][aria-checked=true]") ?? itemsOf(menu)[0])?.focus();
     const resizing = new ResizeObserver(() => place(menu, anchor));
     resizing.observe(menu);
     resizing.observe(document.body);
@@ -119,22 +119,23 @@ interface ItemProps {
   label: string;
   detail?: string;
   icon?: IconName;
-  /** Makes it one of several choices. */
+  /** Makes it one of several choices, or with `toggle` a switch of its own. */
   checked?: boolean;
+  toggle?: boolean;
   danger?: boolean;
   disabled?: boolean;
   onChoose(): void;
 }
 
-export function MenuItem({ label, detail, icon, checked, danger, disabled, onChoose }: ItemProps) {
+export function MenuItem({ label, detail, icon, checked, toggle, danger, disabled, onChoose }: ItemProps) {
   const close = useContext(CloseMenu);
   const choose = (): void => {
     if (disabled) return;
     close();
     onChoose();
   };
-  const role =
-    checked === undefined ? { role: "menuitem" as const } : { role: "menuitemradio" as const, "aria-checked": checked };
+  const choice = { role: toggle ? "menuitemcheckbox" : "menuitemradio", "aria-checked": checked } as const;
+  const role = checked === undefined ? ({ role: "menuitem" } as const) : choice;
   return (
     <button
       type="button"

@@ -1,0 +1,14 @@
+import { language, t } from "./i18n";
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString(language);
+}
+
+export function formatSeconds(seconds: number): string {
+  const whole = Math.max(1, Math.round(seconds));
+  return whole < 60 ? t("seconds", whole) : t("minutesSeconds", Math.floor(whole / 60), whole % 60);
+}
+
+export function formatBytes(bytes: number): string {
+  return bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / (1 << 20)).toFixed(1)} MB`;
+}
