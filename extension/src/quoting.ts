@@ -7,8 +7,16 @@ export type { Passage };
  * The first passage that one of the tab's frames gives. None if they all decline, or on `signal`.
  * Rejects for a page that extensions cannot touch.
  */
-export async function askForPassage(tabId: number, request: QuoteRequest, signal?: AbortSignal): Promise<Passage | undefined> {
-  const frames = await chrome.scripting.executeScript({ target: { tabId, allFrames: true }, files: ["quote.js"], injectImmediately: true });
+export async function askForPassage(
+  tabId: number,
+  request: QuoteRequest,
+  signal?: AbortSignal,
+): Promise<Passage | undefined> {
+  const frames = await chrome.scripting.executeScript({
+    target: { tabId, allFrames: true },
+    files: ["quote.js"],
+    injectImmediately: true,
+  });
   if (signal?.aborted) return;
   const port = chrome.tabs.connect(tabId, { name: QUOTE_PORT });
   const answer = Promise.withResolvers<Passage | undefined>();

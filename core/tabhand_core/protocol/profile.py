@@ -13,6 +13,7 @@ MOST_INSTRUCTION_CHARS = 20_000
 class Profile(Wire):
     instructions: str = ""
     effort: Effort = "default"
+    rounds: int = 500  # model turns, after which a run stops until it is continued
     tools: dict[str, bool] = {}  # the user's choices; empty until the profile is first saved
     visible: list[str] = ["*"]  # skills
     deny: list[str] = []  # skills; wins over `visible`
@@ -23,6 +24,7 @@ class ProfileChange(Wire):
 
     instructions: Annotated[str, Field(max_length=MOST_INSTRUCTION_CHARS)] | None = None
     effort: Effort | None = None
+    rounds: Annotated[int, Field(ge=1, le=100_000)] | None = None
     tools: dict[str, bool] = {}
     visible: list[str] | None = None
     deny: list[str] | None = None

@@ -1,5 +1,7 @@
 // Files to and from the host, which travel as base64.
-import type { Download } from "../protocol.generated";
+import type { HostMethods } from "../protocol.generated";
+
+type Download = HostMethods["sessions.file"]["result"];
 
 const RELEASE_MS = 60_000;
 
@@ -30,7 +32,9 @@ export function saveFile({ name, data }: Download): void {
 }
 
 /** Opens the system's file chooser. It gives no files if the user cancels. */
-export function chooseFiles(options: Partial<Pick<HTMLInputElement, "accept" | "multiple" | "webkitdirectory">>): Promise<File[]> {
+export function chooseFiles(
+  options: Partial<Pick<HTMLInputElement, "accept" | "multiple" | "webkitdirectory">>,
+): Promise<File[]> {
   const input = Object.assign(document.createElement("input"), { type: "file", ...options });
   return new Promise((resolve) => {
     input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);

@@ -22,7 +22,11 @@ async function notify(id: string, title: string, message: string): Promise<void>
 host.listen("run.changed", async (run) => {
   if (isActive(run) || run.status === "cancelled" || run.kind === "compaction" || (await inSight(run.session))) return;
   // Never the answer itself: notifications show on lock screens, and the system keeps them.
-  await notify(`ended ${run.session}`, t(`status_${run.status}`), t(run.status === "completed" ? "notifyDone" : "notifyUnfinished"));
+  await notify(
+    `ended ${run.session}`,
+    t(`status_${run.status}`),
+    t(run.status === "completed" ? "notifyDone" : "notifyUnfinished"),
+  );
 });
 
 host.listen("waiting.changed", ({ waiting }) => {
@@ -48,7 +52,10 @@ function forgetAllBut(open: string[]): void {
 onHostState(() => forgetAllBut([]));
 
 // The panel opens only within the click, when there is no time to ask which window is in front.
-void chrome.windows.getLastFocused().then(({ id }) => noteWindow(id), () => {});
+void chrome.windows.getLastFocused().then(
+  ({ id }) => noteWindow(id),
+  () => {},
+);
 chrome.windows.onFocusChanged.addListener(noteWindow);
 
 function noteWindow(id: number | undefined): void {

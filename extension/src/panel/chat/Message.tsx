@@ -71,7 +71,13 @@ function Bubble({ text }: { text: string }) {
   );
 }
 
-function Enclosed({ session, enclosure: { kind, label, url, images, error } }: { session: string; enclosure: Enclosure }) {
+function Enclosed({
+  session,
+  enclosure: { kind, label, url, images, error },
+}: {
+  session: string;
+  enclosure: Enclosure;
+}) {
   if (kind === "file" && images[0]) return <Thumbnail session={session} path={images[0].path} label={label} />;
   if (error) return <Chip icon="alert" label={t("notRead", label)} hint={error} />;
   return <Chip icon={ICONS[kind]} label={label} hint={url || label} />;

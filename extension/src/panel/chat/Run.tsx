@@ -31,9 +31,18 @@ export function Run({ chat, group, newest, lastMessage }: Props) {
   const show = (part: Part) => {
     switch (part.kind) {
       case "message":
-        return <Message key={part.key} chat={chat} record={part.record} editable={part.record === lastMessage && !chat.busy.value} />;
+        return (
+          <Message
+            key={part.key}
+            chat={chat}
+            record={part.record}
+            editable={part.record === lastMessage && !chat.busy.value}
+          />
+        );
       case "work":
-        return <Work key={part.key} chat={chat} items={part.items} running={isActive(run)} startOpen={newest || current} />;
+        return (
+          <Work key={part.key} chat={chat} items={part.items} running={isActive(run)} startOpen={newest || current} />
+        );
       case "answer":
         return <Answer key={part.key} session={chat.id} source={part.record} run={run} />;
     }
@@ -76,7 +85,8 @@ function Answer({ session, source, run }: { session: string; source: TurnRecord 
 }
 
 function Unfinished({ run: { session, kind, status, code, reason }, current }: { run: RunInfo; current: boolean }) {
-  const goOn = () => host.call(kind === "compaction" ? "chat.compact" : "chat.continue", { session }).catch(showFailure);
+  const goOn = () =>
+    host.call(kind === "compaction" ? "chat.compact" : "chat.continue", { session }).catch(showFailure);
   return (
     <Notice tone={status === "failed" ? "danger" : "plain"}>
       <p>
@@ -88,7 +98,9 @@ function Unfinished({ run: { session, kind, status, code, reason }, current }: {
           <Button icon={kind === "compaction" ? "retry" : "play"} onClick={goOn}>
             {t(kind === "compaction" ? "tryAgain" : "continue")}
           </Button>
-          {MENDED_IN_SETTINGS.includes(code) && <Button onClick={() => openSettings("models")}>{t("manageModels")}</Button>}
+          {MENDED_IN_SETTINGS.includes(code) && (
+            <Button onClick={() => openSettings("models")}>{t("manageModels")}</Button>
+          )}
         </div>
       )}
     </Notice>

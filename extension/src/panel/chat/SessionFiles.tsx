@@ -55,7 +55,12 @@ export function Thumbnail({ session, path, label }: SessionFile & { label: strin
 
 export function FileLink({ session, path, label }: SessionFile & { label: string }) {
   return (
-    <button type="button" class="file-link" title={t("downloadNamed", path)} onClick={() => download({ session, path })}>
+    <button
+      type="button"
+      class="file-link"
+      title={t("downloadNamed", path)}
+      onClick={() => download({ session, path })}
+    >
       <Icon name="download" />
       {label}
     </button>

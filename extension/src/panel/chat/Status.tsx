@@ -33,7 +33,9 @@ export function Status({ chat }: { chat: Chat }) {
 function answerOf(chat: Chat): string {
   const last = chat.log.records.peek().at(-1);
   if (last?.kind !== "turn") return "";
-  const { content } = Object.assign(document.createElement("template"), { innerHTML: last.html.slice(0, SPOKEN_CHARS * 4) });
+  const { content } = Object.assign(document.createElement("template"), {
+    innerHTML: last.html.slice(0, SPOKEN_CHARS * 4),
+  });
   return content.textContent.slice(0, SPOKEN_CHARS);
 }
 

@@ -4,13 +4,21 @@ import { useHostQuery } from "../host";
 import { t } from "../i18n";
 import type { Chat } from "../state/chat";
 import { CopyButton } from "../ui/Copy";
-import type { IconName } from "../ui/Icon";
 import { Fold } from "../ui/Fold";
+import type { IconName } from "../ui/Icon";
 import type { StepItem } from "./group";
 import { Thumbnail } from "./SessionFiles";
 import { toolIcon, toolLabel } from "./tool-names";
 
-export function Step({ chat, step: { turn, call, result }, running }: { chat: Chat; step: StepItem; running: boolean }) {
+export function Step({
+  chat,
+  step: { turn, call, result },
+  running,
+}: {
+  chat: Chat;
+  step: StepItem;
+  running: boolean;
+}) {
   const progress = running && !result ? chat.progress.value : undefined;
   const news = progress?.turn === turn && progress.call === call.id ? progress.text : "";
   let icon: IconName = toolIcon(call.name);
@@ -19,7 +27,9 @@ export function Step({ chat, step: { turn, call, result }, running }: { chat: Ch
   const label = (
     <>
       {result?.summary || news || toolLabel(call.name)}
-      {result?.error && <span class="step-outcome"> · {t(result.error === "not_allowed" ? "stepRefused" : "stepFailed")}</span>}
+      {result?.error && (
+        <span class="step-outcome"> · {t(result.error === "not_allowed" ? "stepRefused" : "stepFailed")}</span>
+      )}
     </>
   );
   return (

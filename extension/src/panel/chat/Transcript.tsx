@@ -22,7 +22,8 @@ export function Transcript({ chat }: { chat: Chat }) {
   const current = chat.current.value;
   const accepted = chat.accepted.value;
   // A run may have no record yet, or never get one, as a compaction that failed.
-  const shown = current && !groups.some(({ id }) => id === current.id) ? [...groups, { id: current.id, parts: [] }] : groups;
+  const shown =
+    current && !groups.some(({ id }) => id === current.id) ? [...groups, { id: current.id, parts: [] }] : groups;
   const lastMessage = records.findLast((record) => record.kind === "user");
   const olderBefore = chat.log.olderBefore;
   return (

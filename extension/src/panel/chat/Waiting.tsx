@@ -37,7 +37,11 @@ function Asking({ what, own, more }: { what: Waiting; own: boolean; more: number
         </h2>
         {ask.kind === "approval" && <Lines card={ask} />}
       </div>
-      {ask.kind === "approval" ? <Choices card={ask} answering={answering} /> : <Options question={ask} answering={answering} />}
+      {ask.kind === "approval" ? (
+        <Choices card={ask} answering={answering} />
+      ) : (
+        <Options question={ask} answering={answering} />
+      )}
       {ask.kind === "question" && !own && <WrittenAnswer what={what} />}
     </section>
   );

@@ -44,7 +44,11 @@ export function Welcome({ chat }: { chat: Chat }) {
         <div class="stack hero">
           <img src="icons/logo.svg" width="44" height="44" alt="" />
           <h2>{t("welcome")}</h2>
-          <p class="muted">{starters.length && !starters.includes("abilities") && tab ? t("welcomeOnPage", siteOf(tab.url)) : t("welcomeNoPage")}</p>
+          <p class="muted">
+            {starters.length && !starters.includes("abilities") && tab
+              ? t("welcomeOnPage", siteOf(tab.url))
+              : t("welcomeNoPage")}
+          </p>
         </div>
         <ul class="starters">
           {starters.map((starter) => (

@@ -22,9 +22,26 @@ export function AddMenu({ chat }: { chat: Chat }) {
   return (
     <Menu label={t("addContext")} face={<Icon name="plus" />}>
       <MenuItem icon="clip" label={t("addFiles")} onChoose={addFiles} />
-      <MenuItem icon="quote" label={t("addSelection")} disabled={!tab} onChoose={() => tab && addSelection(chat, tab.id)} />
-      <MenuItem icon="pick" label={t("pickElement")} disabled={!tab} onChoose={() => tab && pickElement(chat, tab.id)} />
-      <MenuItem icon="eye" label={t("readOnly")} detail={t("readOnlyHint")} checked={read_only} toggle onChoose={() => setReadOnly(chat, !read_only)} />
+      <MenuItem
+        icon="quote"
+        label={t("addSelection")}
+        disabled={!tab}
+        onChoose={() => tab && addSelection(chat, tab.id)}
+      />
+      <MenuItem
+        icon="pick"
+        label={t("pickElement")}
+        disabled={!tab}
+        onChoose={() => tab && pickElement(chat, tab.id)}
+      />
+      <MenuItem
+        icon="eye"
+        label={t("readOnly")}
+        detail={t("readOnlyHint")}
+        checked={read_only}
+        toggle
+        onChoose={() => setReadOnly(chat, !read_only)}
+      />
       <OtherTabs chat={chat} />
     </Menu>
   );

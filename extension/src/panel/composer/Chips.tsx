@@ -3,11 +3,11 @@ import type { Attachment } from "../../protocol.generated";
 import { useImage } from "../chat/SessionFiles";
 import { formatBytes } from "../format";
 import { host } from "../host";
-import { showFailure } from "../toast";
 import { t } from "../i18n";
 import { useEscape } from "../layers";
 import type { Chat } from "../state/chat";
 import { leftOutTab, messageTab } from "../state/tabs";
+import { showFailure } from "../toast";
 import { Chip } from "../ui/Chip";
 import { setReadOnly } from "./AddMenu";
 import { detach, uploads } from "./attach";
@@ -30,7 +30,13 @@ export function Chips({ chat }: { chat: Chat }) {
   return (
     <div class="chips">
       {[...(tab ? [tab] : []), ...tabs.filter(({ id }) => id !== tab?.id)].map(({ id, title, url }) => (
-        <Chip key={id} icon={id === tab?.id ? "globe" : "tab"} label={title} hint={url} onRemove={removing(() => leaveOut(id))} />
+        <Chip
+          key={id}
+          icon={id === tab?.id ? "globe" : "tab"}
+          label={title}
+          hint={url}
+          onRemove={removing(() => leaveOut(id))}
+        />
       ))}
       {quotes.map((quote, at) => (
         <Chip
@@ -58,7 +64,12 @@ export function Chips({ chat }: { chat: Chat }) {
       ))}
       {picking.value && <Picking />}
       {chat.info.value.read_only && (
-        <Chip icon="eye" label={t("readOnly")} hint={t("readOnlyHint")} onRemove={removing(() => setReadOnly(chat, false))} />
+        <Chip
+          icon="eye"
+          label={t("readOnly")}
+          hint={t("readOnlyHint")}
+          onRemove={removing(() => setReadOnly(chat, false))}
+        />
       )}
     </div>
   );

@@ -37,5 +37,7 @@ export function ContextRing({ chat }: { chat: Chat }) {
 function Spent({ session }: { session: string }) {
   const [usage] = useHostQuery("sessions.usage", { session });
   if (!usage?.input) return null;
-  return <span class="muted small">{t("tokensSpent", ...[usage.input, usage.cached, usage.output].map(formatNumber))}</span>;
+  return (
+    <span class="muted small">{t("tokensSpent", ...[usage.input, usage.cached, usage.output].map(formatNumber))}</span>
+  );
 }

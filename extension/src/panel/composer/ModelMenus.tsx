@@ -18,7 +18,13 @@ export function ModelMenu() {
   return (
     <Menu label={t("modelNamed", name)} class={`picker model ${in_use ? "" : "attention"}`} face={face}>
       {connections.map(({ name, model }) => (
-        <MenuItem key={name} label={name} detail={model === name ? "" : model} checked={name === in_use} onChoose={() => chooseModel(name)} />
+        <MenuItem
+          key={name}
+          label={name}
+          detail={model === name ? "" : model}
+          checked={name === in_use}
+          onChoose={() => chooseModel(name)}
+        />
       ))}
       {connections.length > 0 && <hr />}
       <MenuItem icon="settings" label={t("manageModels")} onChoose={() => openSettings("models")} />
@@ -41,7 +47,12 @@ export function EffortMenu() {
         {t("effort")}
       </p>
       {EFFORTS.map((effort) => (
-        <MenuItem key={effort} label={t(`effort_${effort}`)} checked={effort === chosen} onChoose={() => chooseEffort(effort)} />
+        <MenuItem
+          key={effort}
+          label={t(`effort_${effort}`)}
+          checked={effort === chosen}
+          onChoose={() => chooseEffort(effort)}
+        />
       ))}
     </Menu>
   );

@@ -13,7 +13,10 @@ export const picking = signal<AbortController>();
 
 export function addQuote(chat: Chat, quote: Passage): void {
   if (quote.text.length > MOST_QUOTE_CHARS) showFailure(t("quoteTooLong", formatNumber(MOST_QUOTE_CHARS)));
-  else chat.draft.edit(({ quotes }) => ({ quotes: [...quotes.filter(({ text, selector }) => text !== quote.text || selector !== quote.selector), quote] }));
+  else
+    chat.draft.edit(({ quotes }) => ({
+      quotes: [...quotes.filter(({ text, selector }) => text !== quote.text || selector !== quote.selector), quote],
+    }));
 }
 
 async function ask(tabId: number, kind: Passage["kind"], signal?: AbortSignal): Promise<Passage | undefined> {
@@ -22,7 +25,10 @@ async function ask(tabId: number, kind: Passage["kind"], signal?: AbortSignal): 
 }
 
 export function addSelection(chat: Chat, tabId: number): void {
-  ask(tabId, "selection").then((quote) => (quote ? addQuote(chat, quote) : showFailure(t("nothingSelected"))), showFailure);
+  ask(tabId, "selection").then(
+    (quote) => (quote ? addQuote(chat, quote) : showFailure(t("nothingSelected"))),
+    showFailure,
+  );
 }
 
 export async function pickElement(chat: Chat, tabId: number): Promise<void> {

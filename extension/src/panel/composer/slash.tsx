@@ -68,7 +68,11 @@ export function useSlashMenu(text: string, setText: (text: string) => void) {
   return {
     takes,
     list: <List entries={found} at={at} onChoose={choose} />,
-    attributes: { "aria-autocomplete": "list", "aria-controls": LIST_ID, "aria-activedescendant": `${LIST_ID}-${at}` } as const,
+    attributes: {
+      "aria-autocomplete": "list",
+      "aria-controls": LIST_ID,
+      "aria-activedescendant": `${LIST_ID}-${at}`,
+    } as const,
   };
 }
 

@@ -18,7 +18,8 @@ export function Entry({ listed: { session, excerpt } }: { listed: ListedSession 
   const title = session.title || t("untitled");
   const waits = waiting.value.some((each) => each.session === id);
   const close = () => setDialog(undefined);
-  const exportAs = (format: "markdown" | "json") => () => host.call("sessions.export", { session: id, format }).then(saveFile, showFailure);
+  const exportAs = (format: "markdown" | "json") => () =>
+    host.call("sessions.export", { session: id, format }).then(saveFile, showFailure);
   return (
     <li class="entry">
       <button type="button" class="entry-open" aria-current={id === sessionId.value} onClick={() => openChat(id)}>
@@ -26,7 +27,9 @@ export function Entry({ listed: { session, excerpt } }: { listed: ListedSession 
           <span class="clip">{title}</span>
           {excerpt && <span class="excerpt muted small">{excerpt}</span>}
         </span>
-        {(waits || active) && <span class={`badge ${waits ? "attention" : ""}`}>{t(waits ? "status_waiting" : "status_working")}</span>}
+        {(waits || active) && (
+          <span class={`badge ${waits ? "attention" : ""}`}>{t(waits ? "status_waiting" : "status_working")}</span>
+        )}
       </button>
       <Menu label={t("actionsFor", title)} face={<Icon name="more" />}>
         <MenuItem icon="edit" label={t("rename")} onChoose={() => setDialog("rename")} />
@@ -37,7 +40,13 @@ export function Entry({ listed: { session, excerpt } }: { listed: ListedSession 
       </Menu>
       {dialog === "rename" && <Rename session={session} onClose={close} />}
       {dialog === "delete" && (
-        <FormDialog danger title={t("deleteChat")} action={t("delete")} onClose={close} onSubmit={() => host.call("sessions.delete", { session: id })}>
+        <FormDialog
+          danger
+          title={t("deleteChat")}
+          action={t("delete")}
+          onClose={close}
+          onSubmit={() => host.call("sessions.delete", { session: id })}
+        >
           <p>{t(active ? "deleteActiveChat" : "deleteChatText", title)}</p>
         </FormDialog>
       )}
@@ -48,7 +57,12 @@ export function Entry({ listed: { session, excerpt } }: { listed: ListedSession 
 function Rename({ session, onClose }: { session: SessionInfo; onClose(): void }) {
   const [title, setTitle] = useState(session.title);
   return (
-    <FormDialog title={t("renameChat")} action={t("save")} onClose={onClose} onSubmit={() => host.call("sessions.change", { session: session.id, title })}>
+    <FormDialog
+      title={t("renameChat")}
+      action={t("save")}
+      onClose={onClose}
+      onSubmit={() => host.call("sessions.change", { session: session.id, title })}
+    >
       <TextField label={t("title")} required value={title} onChange={setTitle} />
     </FormDialog>
   );

@@ -25,7 +25,16 @@ export default function History() {
     <Screen title={t("history")} onBack={showChat}>
       <div class="search">
         <Icon name="search" />
-        <input class="input" type="search" maxLength={500} aria-label={t("searchChats")} placeholder={t("searchChats")} value={search} onInput={onInput} onKeyDown={keepEscape} />
+        <input
+          class="input"
+          type="search"
+          maxLength={500}
+          aria-label={t("searchChats")}
+          placeholder={t("searchChats")}
+          value={search}
+          onInput={onInput}
+          onKeyDown={keepEscape}
+        />
       </div>
       {[...Map.groupBy(list?.sessions ?? [], periodOf)].map(([period, sessions]) => (
         <section key={period} class="period">
@@ -62,7 +71,8 @@ function useSessions(search: string, pages: number): SessionList | undefined {
   useEffect(() => {
     if (!ready) return;
     const request = new AbortController();
-    const readPage = (page: number) => host.call("sessions.list", { search, offset: page * PAGE, limit: PAGE }, request.signal);
+    const readPage = (page: number) =>
+      host.call("sessions.list", { search, offset: page * PAGE, limit: PAGE }, request.signal);
     let reading = false;
     let outdated = false;
     const read = async (): Promise<void> => {

@@ -12,7 +12,11 @@ export function Agents() {
     <>
       <Rows>
         <Row title={t("allowAgents")} detail={t("agentsHint")}>
-          <Switch label={t("allowAgents")} on={door.open} onChange={(open) => host.call("local_agents.set", { open }).then(setDoor, showFailure)} />
+          <Switch
+            label={t("allowAgents")}
+            on={door.open}
+            onChange={(open) => host.call("local_agents.set", { open }).then(setDoor, showFailure)}
+          />
         </Row>
       </Rows>
       {door.open && (

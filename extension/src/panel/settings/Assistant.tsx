@@ -31,12 +31,32 @@ export function Assistant() {
   return (
     <>
       <Form action={t("save")} onSubmit={save} onCancel={unsaved.value && discard}>
-        <TextField label={t("instructions")} hint={t("instructionsHint")} placeholder={t("instructionsExample")} rows={8} value={instructions} onChange={editing("instructions")} />
-        <TextField type="number" min={1} required label={t("rounds")} hint={t("roundsHint")} value={rounds} onChange={editing("rounds")} />
+        <TextField
+          label={t("instructions")}
+          hint={t("instructionsHint")}
+          placeholder={t("instructionsExample")}
+          rows={8}
+          value={instructions}
+          onChange={editing("instructions")}
+        />
+        <TextField
+          type="number"
+          min={1}
+          required
+          label={t("rounds")}
+          hint={t("roundsHint")}
+          value={rounds}
+          onChange={editing("rounds")}
+        />
       </Form>
       <Group title={t("nextSend")} hint={t("nextSendHint")}>
         <div class="pair">
-          <SelectField label={t("modelId")} value={in_use ?? ""} options={in_use ? names : [["", t("chooseModel")], ...names]} onChange={chooseModel} />
+          <SelectField
+            label={t("modelId")}
+            value={in_use ?? ""}
+            options={in_use ? names : [["", t("chooseModel")], ...names]}
+            onChange={chooseModel}
+          />
           <SelectField
             label={t("effort")}
             value={profile.value.effort}

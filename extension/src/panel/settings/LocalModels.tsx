@@ -29,7 +29,12 @@ export function LocalModels({ onChoose }: { onChoose(preset: ModelPreset, models
               icon="model"
               title={preset.label}
               detail={counted("modelCount", models.length)}
-              onOpen={() => onChoose(preset, models.filter(({ tools }) => tools !== false).map(({ id }) => id))}
+              onOpen={() =>
+                onChoose(
+                  preset,
+                  models.filter(({ tools }) => tools !== false).map(({ id }) => id),
+                )
+              }
             />
           ))}
         </Rows>

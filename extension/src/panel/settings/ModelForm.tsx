@@ -1,13 +1,13 @@
 // Connects a model, or changes a connection.
 import { useState } from "preact/hooks";
 import type { ModelConnection, ModelPreset } from "../../protocol.generated";
-import { Fold } from "../ui/Fold";
 import { host, useHostQuery } from "../host";
 import { t } from "../i18n";
 import { models, setModels } from "../state/shared";
 import { showFailure, showToast } from "../toast";
 import { Button } from "../ui/Button";
 import { SelectField, TextField } from "../ui/Field";
+import { Fold } from "../ui/Fold";
 import { Form } from "../ui/Form";
 import { LocalModels } from "./LocalModels";
 import { API_NAMES, draftOf, fieldsOfConnection, fieldsOfPreset, type ModelFields } from "./model-fields";
@@ -40,7 +40,10 @@ function Filling({ editing, onDone, presets }: Props & { presets: ModelPreset[] 
   // Not while the key is typed, when it may still be meant for another provider. The test reports any failure.
   const listOffered = (): void => {
     if (!draft.url || (preset?.key_page && !draft.key)) return;
-    host.call("models.offered", draft).then((list) => setOffered(list.models.map(({ id }) => id)), () => setOffered([]));
+    host.call("models.offered", draft).then(
+      (list) => setOffered(list.models.map(({ id }) => id)),
+      () => setOffered([]),
+    );
   };
   const save = async (): Promise<void> => {
     if (draft.name !== editing?.name && names.includes(draft.name)) throw new Error(t("nameTaken", draft.name));
@@ -87,7 +90,9 @@ function Endpoint({ bind, preset, keepsKey }: { bind: Bind; preset?: ModelPreset
   return (
     <>
       {!preset && <SelectField label={t("api")} options={Object.entries(API_NAMES)} {...bind("api")} />}
-      {!keyPage && <TextField label={t("address")} required placeholder="https://api.example.com/v1" {...bind("url")} />}
+      {!keyPage && (
+        <TextField label={t("address")} required placeholder="https://api.example.com/v1" {...bind("url")} />
+      )}
       <TextField
         type="password"
         label={t("apiKey")}
@@ -118,7 +123,15 @@ function Advanced({ bind, name }: { bind: Bind; name: string }) {
         <TextField type="number" label={t("contextWindow")} placeholder={automatic} {...bind("context")} />
         <TextField type="number" label={t("replyBudget")} placeholder={automatic} {...bind("reply")} />
       </div>
-      <SelectField label={t("seesImages")} options={[["", automatic], ["yes", t("yes")], ["no", t("no")]]} {...bind("images")} />
+      <SelectField
+        label={t("seesImages")}
+        options={[
+          ["", automatic],
+          ["yes", t("yes")],
+          ["no", t("no")],
+        ]}
+        {...bind("images")}
+      />
     </Fold>
   );
 }

@@ -55,7 +55,13 @@ function Connection({ connection, inUse }: { connection: ModelConnection; inUse:
         </Dialog>
       )}
       {dialog === "remove" && (
-        <FormDialog danger title={t("removeQuestion", name)} action={t("remove")} onClose={close} onSubmit={() => host.call("models.remove", { name }).then(setModels)}>
+        <FormDialog
+          danger
+          title={t("removeQuestion", name)}
+          action={t("remove")}
+          onClose={close}
+          onSubmit={() => host.call("models.remove", { name }).then(setModels)}
+        >
           <p>{t("removeModelText")}</p>
         </FormDialog>
       )}

@@ -22,7 +22,11 @@ export function PrivateRegions() {
         {list?.sites.flatMap((entry) =>
           entry.selectors.map((selector) => (
             <Row key={`${entry.site} ${selector}`} title={selector} detail={entry.site}>
-              <RemoveButton name={selector} warning={t("removePrivateText")} onRemove={() => without(entry, selector)} />
+              <RemoveButton
+                name={selector}
+                warning={t("removePrivateText")}
+                onRemove={() => without(entry, selector)}
+              />
             </Row>
           )),
         )}
@@ -35,15 +39,29 @@ export function PrivateRegions() {
   );
 }
 
-function NewRegion({ list, onAdded, onClose }: { list: PrivateSelectorList; onAdded(list: PrivateSelectorList): void; onClose(): void }) {
+function NewRegion({
+  list,
+  onAdded,
+  onClose,
+}: {
+  list: PrivateSelectorList;
+  onAdded(list: PrivateSelectorList): void;
+  onClose(): void;
+}) {
   const [site, setSite] = useState(activeOrigin());
   const [selector, setSelector] = useState("");
   const add = async (): Promise<void> => {
     if (!isSelector(selector)) throw new Error(t("badSelector"));
     let now = await host.call("private.set", { site, selectors: [selector.trim()] });
     // The host tidies the site's name, so only its answer tells whose earlier selectors were just replaced.
-    const earlier = list.sites.find((old) => now.sites.some((each) => each.site === old.site && `${each.selectors}` !== `${old.selectors}`));
-    if (earlier) now = await host.call("private.set", { site: earlier.site, selectors: [...new Set([...earlier.selectors, selector.trim()])] });
+    const earlier = list.sites.find((old) =>
+      now.sites.some((each) => each.site === old.site && `${each.selectors}` !== `${old.selectors}`),
+    );
+    if (earlier)
+      now = await host.call("private.set", {
+        site: earlier.site,
+        selectors: [...new Set([...earlier.selectors, selector.trim()])],
+      });
     onAdded(now);
   };
   return (

@@ -18,7 +18,11 @@ export function Secrets() {
       <Rows>
         {list?.secrets.map(({ name, site }) => (
           <Row key={`${name} ${site}`} icon="key" title={name} detail={site}>
-            <RemoveButton name={name} warning={t("removeSecretText")} onRemove={() => host.call("secrets.remove", { name, site }).then(setList)} />
+            <RemoveButton
+              name={name}
+              warning={t("removeSecretText")}
+              onRemove={() => host.call("secrets.remove", { name, site }).then(setList)}
+            />
           </Row>
         ))}
       </Rows>
@@ -35,9 +39,21 @@ function NewSecret({ onAdded, onClose }: { onAdded(list: SecretNames): void; onC
   const [site, setSite] = useState(activeOrigin());
   const [value, setValue] = useState("");
   return (
-    <FormDialog title={t("addSecret")} action={t("save")} onClose={onClose} onSubmit={() => host.call("secrets.set", { name: name.trim(), site, value }).then(onAdded)}>
+    <FormDialog
+      title={t("addSecret")}
+      action={t("save")}
+      onClose={onClose}
+      onSubmit={() => host.call("secrets.set", { name: name.trim(), site, value }).then(onAdded)}
+    >
       <TextField label={t("name")} required placeholder="shop_password" value={name} onChange={setName} />
-      <TextField label={t("site")} hint={t("secretSiteHint")} required placeholder="https://example.com" value={site} onChange={setSite} />
+      <TextField
+        label={t("site")}
+        hint={t("secretSiteHint")}
+        required
+        placeholder="https://example.com"
+        value={site}
+        onChange={setSite}
+      />
       <TextField type="password" label={t("secretValue")} required value={value} onChange={setValue} />
     </FormDialog>
   );

@@ -19,7 +19,13 @@ export default function Settings() {
         <Group key={group} title={t(`settingsGroup_${group}`)}>
           <Rows>
             {sections.map(({ id, icon }) => (
-              <Row key={id} icon={icon} title={t(`settings_${id}`)} detail={t(`settingsHint_${id}`)} onOpen={() => openSettings(id)} />
+              <Row
+                key={id}
+                icon={icon}
+                title={t(`settings_${id}`)}
+                detail={t(`settingsHint_${id}`)}
+                onOpen={() => openSettings(id)}
+              />
             ))}
           </Rows>
         </Group>

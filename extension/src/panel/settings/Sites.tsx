@@ -25,7 +25,12 @@ export function Sites() {
       .filter(({ grant }) => grant.kind !== "files" && wanted(grant))
       .map((entry) => (
         <Row key={entry.id} title={entry.grant.subject} detail={describe(entry.grant)}>
-          <IconButton small icon="trash" label={t("revokeNamed", entry.grant.subject, describe(entry.grant))} onClick={() => revoke(entry)} />
+          <IconButton
+            small
+            icon="trash"
+            label={t("revokeNamed", entry.grant.subject, describe(entry.grant))}
+            onClick={() => revoke(entry)}
+          />
         </Row>
       ));
   const own = rows(({ session }) => session === sessionId.value);
@@ -38,18 +43,28 @@ export function Sites() {
           {t("addRule")}
         </Button>
       </Group>
-      {own.length > 0 && <Group title={t("inThisChat")}><Rows>{own}</Rows></Group>}
+      {own.length > 0 && (
+        <Group title={t("inThisChat")}>
+          <Rows>{own}</Rows>
+        </Group>
+      )}
       <PrivateRegions />
       <Rows>
         <Row title={t("localFiles")} detail={t("localFilesHint")}>
           <Switch
             label={t("localFiles")}
             on={Boolean(files)}
-            onChange={() => (files ? revoke(files) : host.call("grants.add", { kind: "files" }).then(setList, showFailure))}
+            onChange={() =>
+              files ? revoke(files) : host.call("grants.add", { kind: "files" }).then(setList, showFailure)
+            }
           />
         </Row>
       </Rows>
-      {others.length > 0 && <Group title={t("inOtherChats")}><Rows>{others}</Rows></Group>}
+      {others.length > 0 && (
+        <Group title={t("inOtherChats")}>
+          <Rows>{others}</Rows>
+        </Group>
+      )}
       {adding && <NewRule onAdded={setList} onClose={() => setAdding(false)} />}
     </>
   );
@@ -63,11 +78,20 @@ function describe({ kind, detail }: Grant): string {
 function NewRule({ onAdded, onClose }: { onAdded(list: Grants): void; onClose(): void }) {
   const [subject, setSubject] = useState(activeOrigin());
   const [rule, setRule] = useState("read");
-  const add = () => host.call("grants.add", rule === "deny" ? { kind: "deny", subject } : { kind: "site", subject, detail: rule }).then(onAdded);
+  const add = () =>
+    host
+      .call("grants.add", rule === "deny" ? { kind: "deny", subject } : { kind: "site", subject, detail: rule })
+      .then(onAdded);
   return (
     <FormDialog title={t("addRule")} action={t("add")} onSubmit={add} onClose={onClose}>
       <TextField label={t("site")} required placeholder="https://example.com" value={subject} onChange={setSubject} />
-      <SelectField label={t("rule")} hint={t(`ruleHint_${rule}`)} value={rule} options={RULES.map((each) => [each, t(`rule_${each}`)])} onChange={setRule} />
+      <SelectField
+        label={t("rule")}
+        hint={t(`ruleHint_${rule}`)}
+        value={rule}
+        options={RULES.map((each) => [each, t(`rule_${each}`)])}
+        onChange={setRule}
+      />
     </FormDialog>
   );
 }

@@ -39,13 +39,23 @@ export function SkillImport({ files, onInstalled, onClose }: Props) {
         <Form action={t(preview.replaces ? "replace" : "install")} onSubmit={install} onCancel={onClose}>
           <p>{preview.description}</p>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-          <pre class="quoted" tabIndex={0}>{preview.body}</pre>
-          <p class="muted small">{counted("fileCount", preview.files.length)} · {formatBytes(preview.size)}</p>
+          <pre class="quoted" tabIndex={0}>
+            {preview.body}
+          </pre>
+          <p class="muted small">
+            {counted("fileCount", preview.files.length)} · {formatBytes(preview.size)}
+          </p>
           {preview.replaces && <Notice>{t("replacesSkill")}</Notice>}
         </Form>
       ) : (
         <>
-          {failure ? <Notice tone="danger" live>{failure}</Notice> : <Icon name="spinner" />}
+          {failure ? (
+            <Notice tone="danger" live>
+              {failure}
+            </Notice>
+          ) : (
+            <Icon name="spinner" />
+          )}
           <div class="actions end">
             <Button onClick={onClose}>{t(failure ? "close" : "cancel")}</Button>
           </div>

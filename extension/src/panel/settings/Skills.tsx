@@ -16,7 +16,9 @@ export function Skills() {
   const [list, setList] = useHostQuery("skills.list", {});
   const [files, setFiles] = useState<File[]>([]);
   const rows = (builtIn: boolean) =>
-    list?.skills.filter(({ built_in }) => built_in === builtIn).map((skill) => <Skill key={skill.name} skill={skill} onChanged={setList} />);
+    list?.skills
+      .filter(({ built_in }) => built_in === builtIn)
+      .map((skill) => <Skill key={skill.name} skill={skill} onChanged={setList} />);
   return (
     <>
       <Group title={t("yourSkills")} hint={t("skillsHint")}>
@@ -42,9 +44,25 @@ function Skill({ skill, onChanged }: { skill: SkillEntry; onChanged(list: SkillL
   const { name, description, built_in, overrides, fault } = skill;
   const now = profile.value;
   return (
-    <Row icon={fault ? "alert" : undefined} title={name} detail={fault || (overrides ? `${t("overrides")} ${description}` : description)}>
-      {!built_in && <RemoveButton name={name} warning={t("removeSkillText")} onRemove={() => host.call("skills.remove", { name }).then(onChanged)} />}
-      {now && !fault && <Switch label={name} on={isSkillVisible(now, name)} onChange={(on) => changeProfile(withSkill(now, name, on)).catch(showFailure)} />}
+    <Row
+      icon={fault ? "alert" : undefined}
+      title={name}
+      detail={fault || (overrides ? `${t("overrides")} ${description}` : description)}
+    >
+      {!built_in && (
+        <RemoveButton
+          name={name}
+          warning={t("removeSkillText")}
+          onRemove={() => host.call("skills.remove", { name }).then(onChanged)}
+        />
+      )}
+      {now && !fault && (
+        <Switch
+          label={name}
+          on={isSkillVisible(now, name)}
+          onChange={(on) => changeProfile(withSkill(now, name, on)).catch(showFailure)}
+        />
+      )}
     </Row>
   );
 }

@@ -16,7 +16,12 @@ export function Tools() {
         <Group key={source} title={source} hint={source ? "" : t("toolsHint")}>
           <Rows>
             {tools.map(({ name, description, enabled }) => (
-              <Row key={name} icon={toolIcon(name)} title={toolLabel(name)} detail={toolLabel(name) === name ? shortened(description) : name}>
+              <Row
+                key={name}
+                icon={toolIcon(name)}
+                title={toolLabel(name)}
+                detail={toolLabel(name) === name ? shortened(description) : name}
+              >
                 <Switch
                   label={toolLabel(name)}
                   on={profile.value?.tools[name] ?? enabled}

@@ -27,7 +27,16 @@ export function fieldsOfPreset(preset: ModelPreset | undefined): ModelFields {
 }
 
 export function fieldsOfConnection({ name, api, url, model, context, reply, images }: ModelConnection): ModelFields {
-  return { name, api, url, key: "", model, context: String(context), reply: String(reply), images: images ? "yes" : "no" };
+  return {
+    name,
+    api,
+    url,
+    key: "",
+    model,
+    context: String(context),
+    reply: String(reply),
+    images: images ? "yes" : "no",
+  };
 }
 
 /** An unnamed connection goes by its model, with a number if that name is taken. */

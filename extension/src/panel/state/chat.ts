@@ -1,12 +1,21 @@
 // One open session. Records rebuild it; previews and events only say what is going on.
 import { batch, computed, signal } from "@preact/signals";
-import type { ContextChip, Draft, Preview, RecordPage, RunInfo, SessionInfo, SessionView, StepProgress } from "../../protocol.generated";
+import type {
+  ContextChip,
+  Draft,
+  Preview,
+  RecordPage,
+  RunInfo,
+  SessionInfo,
+  SessionView,
+  StepProgress,
+} from "../../protocol.generated";
+import { isActive } from "../../run-status";
 import { host } from "../host";
 import { showFailure } from "../toast";
 import { SessionDraft } from "./draft";
 import { LiveTurn } from "./live-turn";
 import { RecordLog } from "./record-log";
-import { isActive } from "../../run-status";
 
 const GAP_PAGE = 500;
 

@@ -16,7 +16,13 @@ export function RemoveButton({ name, warning, onRemove }: Props) {
     <>
       <IconButton small icon="trash" label={t("removeNamed", name)} onClick={() => setAsking(true)} />
       {asking && (
-        <FormDialog danger title={t("removeQuestion", name)} action={t("remove")} onSubmit={onRemove} onClose={() => setAsking(false)}>
+        <FormDialog
+          danger
+          title={t("removeQuestion", name)}
+          action={t("remove")}
+          onSubmit={onRemove}
+          onClose={() => setAsking(false)}
+        >
           <p>{warning}</p>
         </FormDialog>
       )}
