@@ -28,7 +28,7 @@ WEATHER = ToolSpec(
     parameters={"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]},
 )
 QUESTION = UserMessage("What is the weather in Paris?")
-COUNT = Request("", [UserMessage("Count from 1 to 500, with commas.")], effort="off")
+LONG = Request("", [UserMessage("Write a long story about a fox, in five paragraphs.")], effort="off")
 
 
 class Live:
@@ -78,12 +78,12 @@ async def test_another_models_history_is_accepted_with_bad_arguments_and_an_imag
 
 
 async def test_the_reply_budget_cuts_an_answer_off(live):
-    assert (await live.complete(replace(COUNT, max_reply=16))).cut_off
+    assert (await live.complete(replace(LONG, max_reply=16))).cut_off
 
 
 async def test_a_cancelled_answer_leaves_the_server_free(live):
     with trio.CancelScope() as scope:
-        await (await live.open()).complete(COUNT, lambda delta: scope.cancel())
+        await (await live.open()).complete(LONG, lambda delta: scope.cancel())
     assert scope.cancelled_caught
     assert (await live.complete(Request("", [UserMessage("Say only: hello")], effort="off"))).message.text
 
