@@ -1,10 +1,8 @@
 from dataclasses import dataclass
 
-from peewee import SqliteDatabase
-
 from tabhand_core.shelf import Shelf, T
 from tabhand_host.home import Home
-from tabhand_host.store.database import open_database
+from tabhand_host.store.database import Database, open_database
 from tabhand_host.store.shelf import StoredShelf
 
 
@@ -13,7 +11,7 @@ class Storage:
     """The user's data, as hosts and commands alike open it."""
 
     home: Home
-    database: SqliteDatabase
+    database: Database
 
     @classmethod
     def open(cls, home: Home | None = None) -> "Storage":

@@ -9,6 +9,7 @@ from tabhand_core.protocol.base import Method, Nothing, Notice, Role, Wire
 from tabhand_core.protocol.records import Record, RunInfo, SessionId, SessionInfo
 from tabhand_core.protocol.tools import Image
 
+PAGE_RECORDS = 60
 MOST_MESSAGE_CHARS = 200_000
 MOST_ENCLOSURES = 20  # of each kind
 MOST_FILE_BYTES = 32 << 20  # of an attachment, and of one read of a session's file
@@ -172,11 +173,11 @@ class RecordRange(InSession):
 
     before: int | None = None
     after: int | None = None
-    limit: Annotated[int, Field(ge=1, le=500)] = 60
+    limit: Annotated[int, Field(ge=1, le=500)] = PAGE_RECORDS
 
 
 class RecordPage(InSession):
-    """Results and enclosures come without their text, and without big values in `detail`."""
+    """Results, enclosures and compactions come without `text`, and results without the big values of `detail`."""
 
     records: list[Record]  # oldest first
     runs: list[RunInfo]  # those that the records belong to

@@ -15,6 +15,7 @@ class Profile(Wire):
     effort: Effort = "default"
     rounds: int = 500  # model turns, after which a run stops until it is continued
     tools: dict[str, bool] = {}  # the user's choices; empty until the profile is first saved
+    servers: list[str] = []  # those whose tools were among these choices
     visible: list[str] = ["*"]  # skills
     deny: list[str] = []  # skills; wins over `visible`
 

@@ -39,6 +39,11 @@ class UserRecord(RecordHead):
     send: str  # the id that its sender gave it
     text: str
     enclosures: list[Enclosure] = []
+    app: str = ""  # the title of the app page that sent it, if the user did not
+
+    @property
+    def typed(self) -> str:
+        return "" if self.app else self.text
 
 
 class TurnRecord(RecordHead):
@@ -78,6 +83,7 @@ class CompactionRecord(RecordHead):
     after: int
     kept_from: int  # the summary stands for the records before this one
     words: list[str] = []  # the user's own, from those records
+    text: str = ""  # what the model reads in their place
     usage: Usage = Usage()
 
 
@@ -89,10 +95,9 @@ class NoteRecord(RecordHead):
 
 
 class TrimRecord(RecordHead):
-    """From here on, the model gets stubs for the snapshots and screenshots before `upto`. It is not shown."""
+    """From here on, the model gets stubs for what is by now a superseded snapshot or an old screenshot."""
 
     kind: Literal["trim"] = "trim"
-    upto: int
 
 
 Record = Annotated[
@@ -103,11 +108,13 @@ ActiveStatus = Literal["working", "waiting", "compacting", "cancelling"]
 # `stopped` is by a limit of the host's. Every end but `completed` can be continued.
 EndStatus = Literal["completed", "cancelled", "stopped", "failed", "interrupted"]
 
+RunKind = Literal["chat", "compaction", "replay"]
+
 
 class RunInfo(Wire):
     id: str
     session: str
-    kind: Literal["chat", "compaction", "replay"] = "chat"
+    kind: RunKind = "chat"
     status: ActiveStatus | EndStatus = "working"
     code: str = ""  # why it did not complete
     reason: str = ""  # the same, for people

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from tabhand_core.model import Delta
 from tabhand_core.protocol.records import Record
 from tabhand_core.tools.tool import Job, Tool
 from tabhand_host.host import Host
@@ -24,4 +25,5 @@ class ChatHooks:
     host: Host
     offering: list[Callable[[ToolOffer], object]] = field(default_factory=list)
     saved: list[Callable[[str, Record], object]] = field(default_factory=list)  # given the session's id
+    streaming: list[Callable[[str, str, Delta], object]] = field(default_factory=list)  # the session and the turn
     deleted: list[Callable[[str], object]] = field(default_factory=list)  # here, or by another process

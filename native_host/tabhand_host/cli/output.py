@@ -1,5 +1,6 @@
 """How `list` commands print."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 import click
@@ -12,6 +13,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def print_json(value: object) -> None:
     click.echo(to_json(value, indent=2))
+
+
+def print_text(text: str) -> None:
+    """A terminal is shown control characters, which it would otherwise obey. A file gets UTF-8."""
+    click.echo(visible(text) if sys.stdout.isatty() else text.encode())
 
 
 def print_rows(rows: Iterable[Sequence[str]], empty: str) -> None:

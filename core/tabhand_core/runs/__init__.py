@@ -1,0 +1,1 @@
+"""A run, and the loop that drives it with a model."""
