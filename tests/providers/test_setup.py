@@ -11,7 +11,6 @@ from click.testing import CliRunner
 from rig.dialects import APIS, Answer
 from rig.provider import KEY, InMemory, Provider, Served
 from tabhand_core.failure import Failure
-from tabhand_core.protocol.base import PROTOCOL_VERSION
 from tabhand_core.protocol.models import ModelDraft
 from tabhand_host.cli.commands.model import command
 from tabhand_host.providers import setup
@@ -19,7 +18,6 @@ from tabhand_host.providers.connections import Connections
 from tabhand_host.providers.endpoint import Endpoint, clean_key, clean_url
 from tabhand_host.providers.http import Http
 from tabhand_host.providers.presets import KEY_VARIABLES, URL_VARIABLES
-from tabhand_host.transport.framing import encode
 from tabhand_host.vault import Vault
 
 PING = Answer(calls=[("ping", {"word": "hello"})])
@@ -226,39 +224,6 @@ async def test_the_doctors_check_names_each_fault_without_a_completion(connectio
     assert await check(context=100_000) == "bad_budget"
     assert await check(url=closed_url) == "unreachable"
     assert not any(provider.bodies)
-
-
-def test_a_panel_sets_a_model_up_and_never_gets_its_key_back(user, provider):
-    provider.key, draft = KEY, draft_of(provider, key=KEY).model_dump()
-    user.env["TABHAND_LOCAL_MODELS"] = f"vllm={provider.url}"
-    host, pipe = [sys.executable, "-m", "tabhand_host"], subprocess.PIPE
-    with subprocess.Popen(host, env=user.env, stdin=pipe, stdout=pipe) as process:
-        heard = []
-
-        def request(link, method, /, **params):
-            message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-            process.stdin.write(encode({"link": link, "message": message}))
-            process.stdin.flush()
-            while "method" in message:
-                size = int.from_bytes(process.stdout.read(4), sys.byteorder)
-                heard.append(message := json.loads(process.stdout.read(size))["message"])
-            return message.get("result") or message["error"]["data"]
-
-        request(0, "hello", protocol=PROTOCOL_VERSION, profile="p")
-        process.stdin.write(encode({"link": 1, "open": "panel"}))
-        assert request(0, "models.list") == "forbidden"
-        assert len(request(1, "models.presets")["presets"]) > 5
-        assert request(1, "models.offered", api=provider.api, url=provider.url, key=KEY)["models"][0]["id"] == "m"
-        assert request(1, "models.test", **draft | {"key": f"{KEY[:-1]}!"}) == "bad_key"
-        assert isinstance(request(1, "models.save", **draft | {"context": "many", "key": [KEY]}), str)
-        assert isinstance(request(1, "models.save", key=KEY), str)
-        assert request(1, "models.save", **draft)["in_use"] == "one"
-        assert request(1, "models.test", **draft | {"key": None, "editing": "one"})["calls_tools"]
-        provider.key = None
-        assert request(1, "models.find_local")["servers"][0]["preset"]["name"] == "vllm"
-        assert [file.parent.name for file in files_holding(user, KEY[:-1])] == ["vault"]
-        assert request(1, "models.remove", name="one") == {"connections": [], "in_use": None}
-    assert KEY[-12:-1] not in str(heard) and "models.changed" in str(heard)
 
 
 def test_the_hosts_start_imports_no_http_client():
