@@ -1,0 +1,299 @@
+// The first pass: walks the flat tree and gathers what a person could see, on the screen or in a whole region.
+import { type Box, boxOf, hasArea, NOWHERE, overlaps } from "../dom/boxes";
+import { labelsOf } from "../dom/labels";
+import { nameOf } from "../dom/names";
+import { watchPasswordsIn } from "../dom/passwords";
+import { CONTROL_ROLES, isEditor, isNativeField, roleOf } from "../dom/roles";
+import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
+import { isLegible, isTransparent, type Setting, settingAround, settingIn } from "../dom/setting";
+import { lineage, parentOf, shadowRootOf } from "../dom/tree";
+import { isSeenThroughLabel, isVisible } from "../dom/visible";
+import { clueTo, factsOf, LONGEST_VALUE, moreIn, shownValue } from "./facts";
+import { type Fold, isOffScreen, LONG_LIST, stretchInView } from "./folds";
+import type { Item, Part, Place } from "./parts";
+import { boxOfText, endOfPiece, offsetsInView } from "./text";
+
+const GROUP_ROLES = new Set(
+  "heading table grid treegrid row cell dialog alert status tooltip menu listbox tree navigation form".split(" "),
+);
+const OPAQUE_ROLES = new Set(["image", "frame", "canvas", "video", "audio", "progressbar", "meter"]);
+const NEVER_DRAWN = /^(head|script|style|template|noscript|defs|symbol|path|title|desc)$/;
+const INVITING_CURSOR = /pointer|grab|move/;
+const LONGEST_VALUE_ON_SCREEN = 1_500;
+
+export interface Scope {
+  screenOnly?: boolean;
+  /** The walk stops once it has gathered about this many characters. */
+  chars?: number;
+  from?: Place | undefined;
+  /** The walk ends before this element. */
+  until?: Element | undefined;
+  /** For the members of long lists: whether one is worth reading. */
+  mayMatter?: (member: Element) => boolean;
+}
+
+export class Walk {
+  readonly folds: Fold[] = [];
+  readonly shadowRoots: ShadowRoot[] = [];
+  /** Positioned elements that it has read, which a search of the folds may come upon again. */
+  readonly entered = new Set<Element>();
+  /** How many texts were left out because a person could not see them. */
+  unseen = 0;
+  /** Where it ran out of room. */
+  stoppedAt: Place | undefined;
+  private ended = false;
+  private room: number;
+  private from: Place | undefined;
+  /** From each element around `from` to its child on the way there. */
+  private readonly wayIn = new Map<Node | null, Node>();
+  private controlDepth = 0;
+
+  constructor(private readonly scope: Scope) {
+    this.room = scope.chars ?? Infinity;
+    this.from = scope.from;
+    for (let at: Node | null = scope.from?.node ?? null; at; at = parentOf(at)) this.wayIn.set(parentOf(at), at);
+  }
+
+  read(element: Element, page: Setting): Part[] {
+    const parts: Part[] = [];
+    this.visit(element, settingAround(element, page), parts);
+    return parts;
+  }
+
+  readFolds(folds: Fold[]): Part[] {
+    const parts: Part[] = [];
+    for (const { first, last, around } of folds) {
+      this.visitSiblings(first, last.nextSibling, around, parts);
+      parts.push("block");
+    }
+    return parts;
+  }
+
+  private visitSiblings(first: Node | null, end: Node | null, around: Setting, out: Part[]): void {
+    for (let node = first; node && node !== end && !this.ended; node = node.nextSibling) this.visit(node, around, out);
+  }
+
+  private visit(node: Node, around: Setting, out: Part[]): void {
+    if (this.room <= 0 && !this.controlDepth) this.stop({ node, offset: 0 });
+    if (node === this.scope.until) this.ended = true;
+    if (this.ended) return;
+    const offset = node === this.from?.node ? this.from.offset : 0;
+    if (node === this.from?.node) this.from = undefined;
+    const type = node.nodeType;
+    if (type === Node.TEXT_NODE) this.visitText(node as Text, offset, around, out);
+    else if (type === Node.ELEMENT_NODE) this.visitElement(node as Element, offset, around, out);
+  }
+
+  private stop(place: Place): void {
+    if (!this.ended) this.stoppedAt = place;
+    this.ended = true;
+  }
+
+  private fold(first: Node, last: Node, around: Setting): void {
+    if (!this.controlDepth) this.folds.push({ first, last, around });
+  }
+
+  private visitText(node: Text, offset: number, around: Setting, out: Part[]): void {
+    const { data } = node;
+    if (!/\S/.test(data)) {
+      const breaks = data.includes("\n") && keepsLines(around);
+      if (data) out.push(breaks ? "block" : "space");
+      return;
+    }
+    if (around.style.visibility !== "visible") return;
+    const box = boxOfText(node);
+    if (this.scope.screenOnly && !overlaps(box, around.view) && overlaps(box, around.reach)) {
+      this.fold(node, node, around);
+    } else if (!isLegible(box, around)) {
+      if (!this.controlDepth && (box.top || box.bottom || box.left)) this.unseen++;
+    } else if (around.private) {
+      out.push({ kind: "words", node, offset: 0, text: WITHHELD, box });
+    } else {
+      const [from, to] = this.scope.screenOnly ? offsetsInView(node, box, around.view) : [offset, data.length];
+      if (from > offset) out.push({ kind: "words", node, offset: -1, text: "(…) ", box });
+      this.addPieces(node, data, from, to, data.includes("\n") && keepsLines(around), box, out);
+      if (to < data.length) out.push({ kind: "words", node, offset: to, text: " (…)", box });
+    }
+  }
+
+  private addPieces(node: Node, text: string, from: number, to: number, lines: boolean, box: Box, out: Part[]): void {
+    for (let offset = from; offset < to && !this.ended; ) {
+      const end = endOfPiece(text, offset, to, lines);
+      const piece = text.slice(offset, end);
+      out.push({ kind: "words", node, offset, text: lines ? keepIndent(piece) : piece.replace(/\s+/g, " "), box });
+      if (lines && piece.endsWith("\n")) out.push("block");
+      this.room -= piece.trim().length;
+      offset = end;
+      if (this.room <= 0 && offset < to && !(this.controlDepth && text.length < LONGEST_VALUE)) this.stop({ node, offset });
+    }
+  }
+
+  private visitElement(element: Element, offset: number, around: Setting, out: Part[]): void {
+    const tag = element.localName;
+    if (tag === "br") return void out.push("block");
+    if (NEVER_DRAWN.test(tag) || element.hasAttribute("data-tabhand-omit")) return;
+    if (!element.checkVisibility() && !isVisibleOtherwise(element)) return;
+    if (this.scope.screenOnly && tag !== "html" && tag !== "body" && isOffScreen(element, around.screen)) {
+      if (!isSeenThroughLabel(element)) return this.fold(element, element, around);
+    }
+    const setting = settingIn(element, around);
+    if (setting.own !== around) this.entered.add(element);
+    if (this.scope.screenOnly && setting.own.view !== around.screen && isOffScreen(element, setting.own.view)) {
+      if (!isSeenThroughLabel(element)) return this.fold(element, element, around);
+    }
+    const { display } = setting;
+    const gap = display === "inline" || display === "contents" ? null : display.startsWith("inline") ? "box" : "block";
+    if (gap) out.push(gap);
+    const role = roleOf(element);
+    const isItem = CONTROL_ROLES.has(role) || OPAQUE_ROLES.has(role);
+    if (isItem && !this.from) this.addItem(element, role, offset, setting, around, out);
+    else this.addContent(element, role, setting, around, out);
+    if (gap) out.push(gap);
+  }
+
+  private addContent(element: Element, role: string, setting: Setting, around: Setting, out: Part[]): void {
+    const more = setting.scrolls ? moreIn(element) : [];
+    const active = !this.controlDepth && !this.from && invitesClick(setting, around);
+    const grouped = GROUP_ROLES.has(role) && !this.controlDepth;
+    if (!more.length && !active && !grouped) return this.visitChildren(element, setting, out);
+    const children: Part[] = [];
+    this.visitChildren(element, setting, children);
+    const box = active ? boxOf(element) : NOWHERE;
+    const shows = active && this.shows(box, setting) && !isTransparent(setting);
+    if (grouped || more.length) {
+      out.push({ kind: "group", node: element, role: grouped ? role : "scroller", facts: more, active: shows, children });
+    } else if (shows) {
+      const kind = element.hasAttribute("draggable") || /grab|move/.test(setting.style.cursor) ? "draggable" : "clickable";
+      out.push({ kind: "item", node: element, role: kind, name: "", facts: factsOf(element, role, ""), box, children });
+    } else for (const child of children) out.push(child);
+  }
+
+  private shows(box: Box, setting: Setting): boolean {
+    const clip = this.scope.screenOnly ? setting.own.view : setting.own.reach;
+    return overlaps(box, clip) && setting.style.visibility === "visible";
+  }
+
+  private addItem(node: Element, role: string, offset: number, setting: Setting, around: Setting, out: Part[]): void {
+    const box = faceOf(node, setting);
+    const labelled = isSeenThroughLabel(node);
+    const shows = labelled ? overlaps(box, this.scope.screenOnly ? around.view : around.reach) : this.shows(box, setting);
+    if (!shows && labelled && this.scope.screenOnly && hasArea(box)) return this.fold(node, node, around);
+    if (isTransparent(setting) && !worksUnseen(node, role, setting, around)) {
+      if (shows && role === "link") this.unseen++;
+      return;
+    }
+    const children: Part[] = [];
+    if (!OPAQUE_ROLES.has(role) || role === "progressbar" || (role === "image" && node.firstElementChild)) {
+      this.addInside(node, offset, setting, box, children);
+    }
+    // A link around floated or positioned content has no box of its own.
+    if (!shows && !children.some((child) => typeof child !== "string")) return;
+    const name = nameOf(node);
+    const clickable = role === "image" && !this.controlDepth && invitesClick(setting, around);
+    const item: Item = { kind: "item", node, role, name, facts: factsOf(node, role, name), box, children };
+    if (clickable) item.role = "clickable";
+    if (!name && CONTROL_ROLES.has(role)) item.facts.push(...clueTo(node));
+    this.room -= name.length + 12;
+    out.push(item);
+  }
+
+  private addInside(element: Element, offset: number, setting: Setting, box: Box, out: Part[]): void {
+    if (isNativeField(element)) {
+      const long = element.value.length > LONGEST_VALUE && !(element instanceof HTMLSelectElement);
+      if (!long || isSensitive(element)) return;
+      const value = withoutSecrets(shownValue(element));
+      const to = this.scope.screenOnly ? Math.min(value.length, LONGEST_VALUE_ON_SCREEN) : value.length;
+      this.addPieces(element, value, offset, to, true, box, out);
+      if (to < value.length) out.push({ kind: "words", node: element, offset: to, text: " (…)", box });
+    } else if (isEditor(element)) {
+      this.visitChildren(element, setting, out);
+    } else {
+      this.controlDepth++;
+      this.visitChildren(element, setting, out);
+      this.controlDepth--;
+    }
+  }
+
+  private visitChildren(element: Element, setting: Setting, out: Part[]): void {
+    const tag = element.localName;
+    const resumed = this.from && this.wayIn.get(element);
+    const listed = tag === "slot" || tag === "details" ? listedChildren(element) : undefined;
+    if (listed) {
+      for (const child of listed.slice(Math.max(listed.indexOf(resumed as Node), 0))) this.visit(child, setting, out);
+      return;
+    }
+    if (element.hasAttribute("hidden") && setting.style.contentVisibility === "hidden") return;
+    const root = shadowRootOf(element);
+    if (root) {
+      this.shadowRoots.push(root);
+      watchPasswordsIn(root);
+    }
+    const parent = root ?? element;
+    const { screenOnly, mayMatter } = this.scope;
+    const long = (screenOnly || mayMatter) && !resumed && parent.childElementCount > LONG_LIST;
+    if (long && mayMatter) {
+      for (let child = parent.firstChild; child; child = child.nextSibling) {
+        if (!(child instanceof Element) || mayMatter(child)) this.visit(child, setting, out);
+      }
+      return;
+    }
+    const [before, after] = (long && stretchInView(parent, setting.view)) || [null, null];
+    if (before) this.fold(parent.firstElementChild as Node, before, setting);
+    this.visitSiblings(resumed || (before ? before.nextSibling : parent.firstChild), after, setting, out);
+    if (after) this.fold(after, parent.lastChild as Node, setting);
+  }
+}
+
+/** The children of the elements that do not simply draw their own. */
+function listedChildren(element: Element): Node[] | undefined {
+  if (element instanceof HTMLDetailsElement) {
+    return element.open ? undefined : [...element.querySelectorAll(":scope > summary")].slice(0, 1);
+  }
+  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  return assigned.length ? assigned : undefined;
+}
+
+function keepsLines(setting: Setting): boolean {
+  return setting.style.whiteSpaceCollapse !== "collapse";
+}
+
+/** Code needs its indentation, and no-break spaces outlast the tidying of white space. */
+function keepIndent(line: string): string {
+  return line.replace(/^[ \t]{2,}|^\t/, (indent) => "\0".repeat(indent.replaceAll("\t", "  ").length)).replace(/\s+/g, " ").replaceAll("\0", "\u00a0");
+}
+
+function isVisibleOtherwise(element: Element): boolean {
+  if (isSeenThroughLabel(element)) return labelsOf(element).some(isVisible);
+  if (getComputedStyle(element).display !== "contents") return false;
+  const drawn = [...lineage(element)].find((at) => getComputedStyle(at).display !== "contents");
+  return drawn?.checkVisibility() ?? false;
+}
+
+/** Where a person sees the control. A styled checkbox is seen as its label. */
+function faceOf(element: Element, setting: Setting): Box {
+  const box = boxOf(element);
+  if (!isSeenThroughLabel(element)) return box;
+  const drawn = setting.style.visibility === "visible" && overlaps(box, setting.own.reach);
+  const label = drawn ? undefined : labelsOf(element).find(isVisible);
+  return label ? boxOf(label) : drawn ? box : NOWHERE;
+}
+
+/** Transparent controls lie over their styled faces, or appear under the pointer. Those of a faded-out menu do not. */
+function worksUnseen(element: Element, role: string, setting: Setting, around: Setting): boolean {
+  if (isNativeField(element) && !isTransparent(around)) return true;
+  if (!CONTROL_ROLES.has(role) || setting.style.pointerEvents === "none") return false;
+  return role !== "link" || !element.textContent.trim();
+}
+
+function invitesClick({ element, style, display }: Setting, around: Setting): boolean {
+  const tag = element.localName;
+  if (tag === "html" || tag === "body" || display === "contents") return false;
+  if (tag === "label" && (element as HTMLLabelElement).control) return false;
+  const { cursor } = style;
+  if (INVITING_CURSOR.test(cursor) && cursor !== around.style.cursor) return true;
+  if (!element.hasAttributes()) return false;
+  if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
+  // Panels, code blocks and scrollers take the focus too, only to be read.
+  const focusable = element.getAttribute("tabindex") === "0" && !element.hasAttribute("role");
+  return focusable && tag !== "pre" && style.overflow === "visible" && element.textContent.length < 80;
+}

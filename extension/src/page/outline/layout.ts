@@ -1,0 +1,173 @@
+// The third pass: lays parts out as lines. A row is one line, and links stay in their sentences.
+import type { Box } from "../dom/boxes";
+import { givenName, nameOf, quote, shorten } from "../dom/names";
+import { levelOf } from "../dom/roles";
+import { counted, quoted, rowCount, statesOf } from "./facts";
+import { type Gap, type Group, type Item, isGap, type Part, type Place } from "./parts";
+
+/** Text from the page, which is made safe when it is written, or the outline's own words. */
+export interface Span extends Place {
+  text: string;
+  fromPage?: boolean;
+  /** `node` gets a ref, written after `text`. */
+  role?: string;
+  after?: string;
+}
+
+export interface Line {
+  depth: number;
+  spans: Span[];
+}
+
+const WITHOUT_REF = new Set(["alert", "status", "tooltip", "navigation", "menu", "listbox", "tree", "form"]);
+const TABLES = new Set(["table", "grid", "treegrid"]);
+const STRENGTH = { space: 1, box: 2, block: 3 };
+
+export function layOut(parts: Part[], depth = 0): Line[] {
+  const layout = new Layout(depth);
+  layout.add(parts);
+  return layout.lines;
+}
+
+/** A line of the outline's own. */
+export function note(text: string, depth = 0): Line {
+  return { depth, spans: [{ node: document, offset: 0, text }] };
+}
+
+export function labelled(node: Element, role: string, name: string, facts: string[] = []): Span {
+  const text = role === "link" && name ? quote(name) : name ? `${role} ${quote(name)}` : role;
+  return { node, offset: 0, text, role, after: facts.length ? ` ${facts.join(" ")}` : "" };
+}
+
+class Layout {
+  readonly lines: Line[] = [];
+  private line: Line | undefined;
+  private gap: Gap | undefined;
+  private lastBox: Box | undefined;
+  /** Inside a row or a heading, blocks do not start new lines. */
+  private oneLine = 0;
+
+  constructor(private depth: number) {}
+
+  add(parts: Part[]): void {
+    for (const part of parts) {
+      if (isGap(part)) this.widen(part);
+      else if (part.kind === "item") this.addItem(part);
+      else if (part.kind === "group") this.addGroup(part);
+      else if (/[^ ]/.test(part.text)) {
+        if (part.text.startsWith(" ")) this.widen("space");
+        const text = part.text.replace(/^ | $/g, "");
+        this.put({ node: part.node, offset: part.offset, text, fromPage: true }, part.box);
+        if (part.text.endsWith(" ")) this.widen("space");
+      }
+    }
+  }
+
+  private widen(gap: Gap): void {
+    if (!this.gap || STRENGTH[gap] > STRENGTH[this.gap]) this.gap = gap;
+  }
+
+  private put(span: Span, box?: Box): void {
+    const last = this.line?.spans.at(-1);
+    const sameText = last?.node === span.node;
+    const beside = !sameText && box && this.lastBox && isBeside(this.lastBox, box);
+    if (this.gap === "block" && !this.oneLine && !beside) this.line = undefined;
+    if (this.line && last) {
+      const bothText = last.fromPage && span.fromPage;
+      const apart = this.gap === "block" && bothText && box && this.lastBox && box.left - this.lastBox.right > 12;
+      const touching = !this.gap && (bothText || (span.fromPage ? /^[.,;:!?)]/.test(span.text) : last.text.endsWith("(")));
+      if (!touching) span.text = `${apart && !this.oneLine ? " | " : " "}${span.text}`;
+      this.line.spans.push(span);
+    } else {
+      this.line = { depth: this.depth, spans: [span] };
+      this.lines.push(this.line);
+    }
+    this.gap = undefined;
+    this.lastBox = box;
+  }
+
+  private endLine(): void {
+    if (!this.oneLine) this.line = undefined;
+    this.gap = "space";
+  }
+
+  private nest(parts: Part[]): void {
+    this.endLine();
+    this.depth++;
+    this.add(parts);
+    this.depth--;
+    this.endLine();
+  }
+
+  private addItem({ node, role, name, facts, box, children }: Item): void {
+    const inside = children.filter((part) => !isGap(part));
+    if (role === "frame") {
+      this.line = undefined;
+      this.put(labelled(node, role, name));
+      this.line = undefined;
+      return;
+    }
+    const span = labelled(node, role, role === "image" ? shorten(name, 100) : name, facts);
+    this.put(role === "image" ? { node, offset: 0, text: span.text } : span, box);
+    const brief = inside.length <= 2 && inside.every((part) => part.kind === "words" && part.text.length < 60);
+    if (inside.length && brief) this.inOneLine(["space", ...children]);
+    else if (inside.length) this.nest(children);
+  }
+
+  private inOneLine(parts: Part[]): void {
+    this.oneLine++;
+    this.add(parts);
+    this.oneLine--;
+  }
+
+  private addGroup(group: Group): void {
+    const { node, role, children } = group;
+    if (role === "cell") {
+      this.add(children);
+      const states = statesOf(node, role);
+      if (group.active) this.put(labelled(node, "cell", "", states));
+      else if (states.length) this.put({ node, offset: 0, text: `(${states.join(" ")})` });
+      return this.widen("space");
+    }
+    this.endLine();
+    if (role === "row") this.addRow(group);
+    else if (role === "heading") {
+      this.put({ node, offset: 0, text: "#".repeat(levelOf(node)) });
+      this.inOneLine(children);
+      if (group.active) this.put(labelled(node, "clickable", "", statesOf(node, role)));
+    } else {
+      this.put(headOf(group));
+      this.nest(children);
+    }
+    this.endLine();
+  }
+
+  private addRow({ node, children, active }: Group): void {
+    const states = statesOf(node, "row");
+    if (active || states.length) this.put(labelled(node, "row", "", states));
+    let cells = 0;
+    for (const part of children) {
+      if (isGap(part)) continue;
+      if (part.kind === "group" && part.role === "cell" && cells++) this.put({ node: part.node, offset: 0, text: "|" });
+      this.inOneLine(["space", part]);
+    }
+  }
+}
+
+function headOf({ node, role, facts, active }: Group): Span {
+  const isTable = TABLES.has(role);
+  const name = role === "scroller" || !givenName(node) ? "" : nameOf(node);
+  const size = node.querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]")?.ariaSetSize;
+  const count = isTable ? [counted(rowCount(node), "row")] : Number(size) > 0 ? [counted(Number(size), "item")] : [];
+  const all = [...count, ...facts];
+  if (!WITHOUT_REF.has(role) || all.length || active) return labelled(node, role, name, all.length ? [all.join(", ")] : []);
+  return { node, offset: 0, text: name ? `${role} ${quoted(name, 60)}:` : `${role}:` };
+}
+
+/** Blocks that a person reads as one line, such as the cells of a row made with flexbox. */
+function isBeside(last: Box, next: Box): boolean {
+  const [lastHeight, nextHeight] = [last.bottom - last.top, next.bottom - next.top];
+  const offCentre = Math.abs(last.top + last.bottom - next.top - next.bottom) / 2;
+  const sideways = next.left >= last.right - 2 || next.right <= last.left + 2;
+  return sideways && Math.max(lastHeight, nextHeight) < 64 && offCentre < Math.min(lastHeight, nextHeight) / 2;
+}
