@@ -4,6 +4,7 @@ from tabhand_core.browser.browsing import Browser
 from tabhand_core.browser.capture import capture_tool
 from tabhand_core.browser.evaluate import evaluate_tool
 from tabhand_core.browser.logs import logs_tool
+from tabhand_core.browser.snapshot import snapshot_tool
 from tabhand_core.browser.tabs_tool import tabs_tool
 from tabhand_host.host import Host
 
@@ -17,6 +18,7 @@ def build_browser(host: Host) -> Browser:
 def attach(host: Host) -> None:
     browser = host.service(build_browser)
     host.toolbox.add(
+        snapshot_tool(browser),
         tabs_tool(browser),
         capture_tool(browser),
         evaluate_tool(browser),

@@ -71,7 +71,7 @@ export function placeholderOf(field: Element): string {
   return squeeze(given.find(Boolean) ?? "");
 }
 
-function textIn(element: Element): string {
+export function textIn(element: Element): string {
   let text = "";
   for (const child of childrenOf(element)) {
     if (text.length > 4 * LONGEST_NAME) break;

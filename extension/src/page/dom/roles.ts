@@ -101,3 +101,8 @@ export function isNativeField(element: Element): element is HTMLInputElement | H
   const tag = element.localName;
   return tag === "input" || tag === "textarea" || tag === "select";
 }
+
+export function levelOf(heading: Element): number {
+  const level = Number(heading.getAttribute("aria-level") ?? heading.localName[1]);
+  return level >= 1 && level <= 6 ? Math.floor(level) : 2;
+}

@@ -25,6 +25,8 @@ export interface Scope {
   screenOnly?: boolean;
   /** The walk stops once it has gathered about this many characters. */
   chars?: number;
+  /** Or this many texts and controls. */
+  parts?: number;
   from?: Place | undefined;
   /** The walk ends before this element. */
   until?: Element | undefined;
@@ -43,6 +45,7 @@ export class Walk {
   stoppedAt: Place | undefined;
   private ended = false;
   private room: number;
+  private gathered = 0;
   private from: Place | undefined;
   /** From each element around `from` to its child on the way there. */
   private readonly wayIn = new Map<Node | null, Node>();
@@ -74,7 +77,8 @@ export class Walk {
   }
 
   private visit(node: Node, around: Setting, out: Part[]): void {
-    if (this.room <= 0 && !this.controlDepth) this.stop({ node, offset: 0 });
+    const full = this.room <= 0 || this.gathered > (this.scope.parts ?? Infinity);
+    if (full && !this.controlDepth) this.stop({ node, offset: 0 });
     if (node === this.scope.until) this.ended = true;
     if (this.ended) return;
     const offset = node === this.from?.node ? this.from.offset : 0;
@@ -102,6 +106,7 @@ export class Walk {
     }
     if (around.style.visibility !== "visible") return;
     const box = boxOfText(node);
+    if (!this.controlDepth) this.gathered++;
     if (this.scope.screenOnly && !overlaps(box, around.view) && overlaps(box, around.reach)) {
       this.fold(node, node, around);
     } else if (!isLegible(box, around)) {
@@ -124,22 +129,32 @@ export class Walk {
       if (lines && piece.endsWith("\n")) out.push("block");
       this.room -= piece.trim().length;
       offset = end;
-      if (this.room <= 0 && offset < to && !(this.controlDepth && text.length < LONGEST_VALUE)) this.stop({ node, offset });
+      if (this.room <= 0 && offset < to && !(this.controlDepth && text.length < LONGEST_VALUE))
+        this.stop({ node, offset });
     }
   }
 
   private visitElement(element: Element, offset: number, around: Setting, out: Part[]): void {
     const tag = element.localName;
-    if (tag === "br") return void out.push("block");
+    if (tag === "br") {
+      out.push("block");
+      return;
+    }
     if (NEVER_DRAWN.test(tag) || element.hasAttribute("data-tabhand-omit")) return;
     if (!element.checkVisibility() && !isVisibleOtherwise(element)) return;
     if (this.scope.screenOnly && tag !== "html" && tag !== "body" && isOffScreen(element, around.screen)) {
-      if (!isSeenThroughLabel(element)) return this.fold(element, element, around);
+      if (!isSeenThroughLabel(element)) {
+        this.fold(element, element, around);
+        return;
+      }
     }
     const setting = settingIn(element, around);
     if (setting.own !== around) this.entered.add(element);
     if (this.scope.screenOnly && setting.own.view !== around.screen && isOffScreen(element, setting.own.view)) {
-      if (!isSeenThroughLabel(element)) return this.fold(element, element, around);
+      if (!isSeenThroughLabel(element)) {
+        this.fold(element, element, around);
+        return;
+      }
     }
     const { display } = setting;
     const gap = display === "inline" || display === "contents" ? null : display.startsWith("inline") ? "box" : "block";
@@ -155,15 +170,26 @@ export class Walk {
     const more = setting.scrolls ? moreIn(element) : [];
     const active = !this.controlDepth && !this.from && invitesClick(setting, around);
     const grouped = GROUP_ROLES.has(role) && !this.controlDepth;
-    if (!more.length && !active && !grouped) return this.visitChildren(element, setting, out);
+    if (!more.length && !active && !grouped) {
+      this.visitChildren(element, setting, out);
+      return;
+    }
     const children: Part[] = [];
     this.visitChildren(element, setting, children);
     const box = active ? boxOf(element) : NOWHERE;
     const shows = active && this.shows(box, setting) && !isTransparent(setting);
     if (grouped || more.length) {
-      out.push({ kind: "group", node: element, role: grouped ? role : "scroller", facts: more, active: shows, children });
+      out.push({
+        kind: "group",
+        node: element,
+        role: grouped ? role : "scroller",
+        facts: more,
+        active: shows,
+        children,
+      });
     } else if (shows) {
-      const kind = element.hasAttribute("draggable") || /grab|move/.test(setting.style.cursor) ? "draggable" : "clickable";
+      const kind =
+        element.hasAttribute("draggable") || /grab|move/.test(setting.style.cursor) ? "draggable" : "clickable";
       out.push({ kind: "item", node: element, role: kind, name: "", facts: factsOf(element, role, ""), box, children });
     } else for (const child of children) out.push(child);
   }
@@ -176,8 +202,13 @@ export class Walk {
   private addItem(node: Element, role: string, offset: number, setting: Setting, around: Setting, out: Part[]): void {
     const box = faceOf(node, setting);
     const labelled = isSeenThroughLabel(node);
-    const shows = labelled ? overlaps(box, this.scope.screenOnly ? around.view : around.reach) : this.shows(box, setting);
-    if (!shows && labelled && this.scope.screenOnly && hasArea(box)) return this.fold(node, node, around);
+    const shows = labelled
+      ? overlaps(box, this.scope.screenOnly ? around.view : around.reach)
+      : this.shows(box, setting);
+    if (!shows && labelled && this.scope.screenOnly && hasArea(box)) {
+      this.fold(node, node, around);
+      return;
+    }
     if (isTransparent(setting) && !worksUnseen(node, role, setting, around)) {
       if (shows && role === "link") this.unseen++;
       return;
@@ -194,6 +225,7 @@ export class Walk {
     if (clickable) item.role = "clickable";
     if (!name && CONTROL_ROLES.has(role)) item.facts.push(...clueTo(node));
     this.room -= name.length + 12;
+    this.gathered++;
     out.push(item);
   }
 
@@ -259,7 +291,10 @@ function keepsLines(setting: Setting): boolean {
 
 /** Code needs its indentation, and no-break spaces outlast the tidying of white space. */
 function keepIndent(line: string): string {
-  return line.replace(/^[ \t]{2,}|^\t/, (indent) => "\0".repeat(indent.replaceAll("\t", "  ").length)).replace(/\s+/g, " ").replaceAll("\0", "\u00a0");
+  return line
+    .replace(/^[ \t]{2,}|^\t/, (indent) => "\0".repeat(indent.replaceAll("\t", "  ").length))
+    .replace(/\s+/g, " ")
+    .replaceAll("\0", "\u00a0");
 }
 
 function isVisibleOtherwise(element: Element): boolean {

@@ -48,7 +48,9 @@ export class Baseline {
 
   /** The fields in `filled` hold what the model has just put there, which is no news. */
   report(screen: Screen, refs: Refs, filled: Set<Node>, writer: Writer): void {
-    const unmatched = Map.groupBy(this.seen, ({ key, spans }) => (holdsAny(spans, filled) ? maskedKey(spans, filled, refs) : key));
+    const unmatched = Map.groupBy(this.seen, ({ key, spans }) =>
+      holdsAny(spans, filled) ? maskedKey(spans, filled, refs) : key,
+    );
     const fresh = screen.lines.filter(({ spans }) => !unmatched.get(maskedKey(spans, filled, refs))?.shift());
     const cut = writer.write(withContext(fresh, screen.lines), { spare: 60 });
     if (cut) writer.write([note("… more has changed; take a snapshot")]);
@@ -75,7 +77,8 @@ export class Baseline {
   private offScreen({ page }: Screen): Line[] {
     this.note(this.observer.takeRecords());
     const away = [...this.touched].filter(
-      (element) => element.isConnected && isVisible(element) && !overlaps(boxOf(element), page.screen) && !isOmitted(element),
+      (element) =>
+        element.isConnected && isVisible(element) && !overlaps(boxOf(element), page.screen) && !isOmitted(element),
     );
     const outermost = away.filter((element) => !away.some((other) => other !== element && other.contains(element)));
     const urgent = (element: Element) => Number(element.closest("[role=alert], [role=status], [aria-live]") !== null);
@@ -92,7 +95,9 @@ function mayReveal({ attributeName, oldValue, target }: MutationRecord): boolean
 }
 
 function keyOf(spans: Span[], refs: Refs): string {
-  return spans.map((span) => (span.role ? `${span.text}[${refs.known(span.node as Element)}]${span.after}` : span.text)).join("");
+  return spans
+    .map((span) => (span.role ? `${span.text}[${refs.known(span.node as Element)}]${span.after}` : span.text))
+    .join("");
 }
 
 function holdsAny(spans: Span[], nodes: Set<Node>): boolean {
@@ -101,7 +106,9 @@ function holdsAny(spans: Span[], nodes: Set<Node>): boolean {
 
 function maskedKey(spans: Span[], filled: Set<Node>, refs: Refs): string {
   const withoutValue = (span: Span) =>
-    filled.has(span.node) ? { ...span, after: span.after?.replace(/ (=|hint|or)( ("(\\.|[^"\\])*"|•+))+/g, "") ?? "" } : span;
+    filled.has(span.node)
+      ? { ...span, after: span.after?.replace(/ (=|hint|or)( ("(\\.|[^"\\])*"|•+))+/g, "") ?? "" }
+      : span;
   return keyOf(holdsAny(spans, filled) ? spans.map(withoutValue) : spans, refs);
 }
 
@@ -123,15 +130,22 @@ function goneLine(missing: Seen[], screen: Screen): Line[] {
   const isGone = ({ node, holder }: Span) => {
     if (shown.has(node) || (!node.isConnected && holder && shown.has(holder))) return false;
     const element = node instanceof Element ? node : parentOf(node);
-    return !node.isConnected || !element || !element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    return !node.isConnected || !element?.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   };
   const lines = missing.map(({ spans }) => spans.filter(isGone)).filter((spans) => spans.length);
   const dialogs = lines.flatMap(([head]) => (head?.role === "dialog" ? [head.node as Element] : []));
-  const apart = lines.filter(([head]) => !dialogs.some((dialog) => head && dialog !== head.node && contains(dialog, head.node)));
+  const apart = lines.filter(
+    ([head]) => !dialogs.some((dialog) => head && dialog !== head.node && contains(dialog, head.node)),
+  );
   if (!apart.length) return [];
   const brief = (spans: Span[]) => {
-    const text = textOf(spans.map(({ role, ...span }) => span), () => "").trim();
-    return spans.some((span) => span.fromPage) || text.length > 60 ? quoted(shorten(text.replaceAll('"', ""), 40)) : text;
+    const text = textOf(
+      spans.map(({ role, ...span }) => span),
+      () => "",
+    ).trim();
+    return spans.some((span) => span.fromPage) || text.length > 60
+      ? quoted(shorten(text.replaceAll('"', ""), 40))
+      : text;
   };
   const others = apart.length > MOST_GONE ? ` and ${counted(apart.length - MOST_GONE, "more line")}` : "";
   return [note(`… gone: ${apart.slice(0, MOST_GONE).map(brief).join(", ")}${others}`)];

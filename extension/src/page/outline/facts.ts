@@ -1,5 +1,5 @@
 // What an outline says of an element besides its role and name. Page text in it is always quoted.
-import { boxOf, type Box } from "../dom/boxes";
+import { type Box, boxOf } from "../dom/boxes";
 import { styleOf } from "../dom/contrast";
 import { referredTo } from "../dom/labels";
 import { placeholderOf, quote, shorten, squeeze, textIn } from "../dom/names";
@@ -85,7 +85,8 @@ function valueFacts(element: Element, name: string): string[] {
 
 export function shownValue(element: Element): string {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(labelOf).join(", ");
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map(({ name }) => name).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map(({ name }) => name).join(", ");
   if (isNativeField(element)) return element.value;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return `${element.value}`;
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? "";
@@ -123,7 +124,8 @@ const ICON_STYLING = /^(\d.*|x*[sl]|sm|md|lg|fw|solid|regular|light|outlined?|fi
 function iconName(element: Element): string {
   const file = element.matches("use, img") && (element.getAttribute("href") ?? element.getAttribute("xlink:href"));
   const source = file || element.getAttribute("src") || "";
-  const given = element.getAttribute("data-icon") ?? /([a-z][\w-]{1,30})(\.\w+)?$/i.exec(source.split("?")[0] ?? "")?.[1];
+  const given =
+    element.getAttribute("data-icon") ?? /([a-z][\w-]{1,30})(\.\w+)?$/i.exec(source.split("?")[0] ?? "")?.[1];
   if (given && !source.startsWith("data:")) return given;
   const names = [...element.classList].map((name) => /^(?:[a-z]+-)*?icons?-+(.+)|^[a-z]{2,9}-([a-z-]+)$/.exec(name));
   const telling = names.flatMap((found) => (found && !ICON_STYLING.test(found[1] ?? found[2] ?? "") ? [found] : []));

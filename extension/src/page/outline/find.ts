@@ -18,7 +18,9 @@ export function mayHold(query: string): (member: Element) => boolean {
     .split(/[^\p{L}\p{N}]+/u)
     .sort((a, b) => b.length - a.length);
   return (member) =>
-    !/^(tr|li)$/.test(member.localName) || comparable(member.textContent).includes(word) || UNWRITTEN.test(member.outerHTML);
+    !/^(tr|li)$/.test(member.localName) ||
+    comparable(member.textContent).includes(word) ||
+    UNWRITTEN.test(member.outerHTML);
 }
 
 export function matchingLines(lines: Line[], query: string): Line[] {
@@ -62,7 +64,10 @@ function textSpan(run: Span[], wanted: string): Span {
   if (at < 0) return { ...first, text: excerpt };
   const start = text === raw ? at : 0;
   const [opening, closing] = [start, start + wanted.length - 1].map((offset) => spanAt(run, offset).node);
-  const holder = closest(opening as Node, (element) => contains(element, closing as Node) && element.localName !== "slot");
+  const holder = closest(
+    opening as Node,
+    (element) => contains(element, closing as Node) && element.localName !== "slot",
+  );
   const node = holder ?? parentOf(first.node) ?? first.node;
   return { node, offset: 0, text: ` text ${quote(excerpt.trim())}`, role: "text" };
 }

@@ -95,7 +95,9 @@ export function straysIn(folds: Fold[], screen: Box): Element[] {
 
 function fixedAtPoints({ left, top, right, bottom }: Box): Element[] {
   const [middleX, inset] = [(left + right) / 2, 44];
-  const points = [left + inset, middleX, right - inset].flatMap((x) => [top + inset, bottom - inset].map((y) => [x, y]));
+  const points = [left + inset, middleX, right - inset].flatMap((x) =>
+    [top + inset, bottom - inset].map((y) => [x, y]),
+  );
   return [...points, [middleX, (top + bottom) / 2]].flatMap(([x = 0, y = 0]) => {
     const hit = document.elementFromPoint(x, y);
     return (hit && [...lineage(hit)].findLast((at) => styleOf(at).position === "fixed")) ?? [];

@@ -74,7 +74,13 @@ class Answer {
     for (const { spans } of unlisted) {
       const frame = spans[0]?.role === "frame" && (spans[0].node as Element);
       if (!frame || writer.frames.has(frame) || frames.length >= 20) continue;
-      frames.push(this.entry(frame, null, textOf(spans, (element) => this.refs.give(element))));
+      frames.push(
+        this.entry(
+          frame,
+          null,
+          textOf(spans, (element) => this.refs.give(element)),
+        ),
+      );
     }
     return {
       title: this.title,

@@ -3,12 +3,14 @@ import type { Box } from "../dom/boxes";
 import { givenName, nameOf, quote, shorten } from "../dom/names";
 import { levelOf } from "../dom/roles";
 import { counted, quoted, rowCount, statesOf } from "./facts";
-import { type Gap, type Group, type Item, isGap, type Part, type Place } from "./parts";
+import { type Gap, type Group, type Item, isGap, type Part, type Place, solid } from "./parts";
 
 /** Text from the page, which is made safe when it is written, or the outline's own words. */
 export interface Span extends Place {
   text: string;
   fromPage?: boolean;
+  /** The parent that the text had, which may outlast it. */
+  holder?: Node | null;
   /** `node` gets a ref, written after `text`. */
   role?: string;
   after?: string;
@@ -57,7 +59,10 @@ class Layout {
       else if (/[^ ]/.test(part.text)) {
         if (part.text.startsWith(" ")) this.widen("space");
         const text = part.text.replace(/^ | $/g, "");
-        this.put({ node: part.node, offset: part.offset, text, fromPage: true }, part.box);
+        this.put(
+          { node: part.node, offset: part.offset, text, fromPage: true, holder: part.node.parentNode },
+          part.box,
+        );
         if (part.text.endsWith(" ")) this.widen("space");
       }
     }
@@ -75,7 +80,8 @@ class Layout {
     if (this.line && last) {
       const bothText = last.fromPage && span.fromPage;
       const apart = this.gap === "block" && bothText && box && this.lastBox && box.left - this.lastBox.right > 12;
-      const touching = !this.gap && (bothText || (span.fromPage ? /^[.,;:!?)]/.test(span.text) : last.text.endsWith("(")));
+      const touching =
+        !this.gap && (bothText || (span.fromPage ? /^[.,;:!?)]/.test(span.text) : last.text.endsWith("(")));
       if (!touching) span.text = `${apart && !this.oneLine ? " | " : " "}${span.text}`;
       this.line.spans.push(span);
     } else {
@@ -100,7 +106,7 @@ class Layout {
   }
 
   private addItem({ node, role, name, facts, box, children }: Item): void {
-    const inside = children.filter((part) => !isGap(part));
+    const inside = solid(children);
     if (role === "frame") {
       this.line = undefined;
       this.put(labelled(node, role, name));
@@ -127,7 +133,8 @@ class Layout {
       const states = statesOf(node, role);
       if (group.active) this.put(labelled(node, "cell", "", states));
       else if (states.length) this.put({ node, offset: 0, text: `(${states.join(" ")})` });
-      return this.widen("space");
+      this.widen("space");
+      return;
     }
     this.endLine();
     if (role === "row") this.addRow(group);
@@ -160,7 +167,8 @@ function headOf({ node, role, facts, active }: Group): Span {
   const size = node.querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]")?.ariaSetSize;
   const count = isTable ? [counted(rowCount(node), "row")] : Number(size) > 0 ? [counted(Number(size), "item")] : [];
   const all = [...count, ...facts];
-  if (!WITHOUT_REF.has(role) || all.length || active) return labelled(node, role, name, all.length ? [all.join(", ")] : []);
+  if (!WITHOUT_REF.has(role) || all.length || active)
+    return labelled(node, role, name, all.length ? [all.join(", ")] : []);
   return { node, offset: 0, text: name ? `${role} ${quoted(name, 60)}:` : `${role}:` };
 }
 

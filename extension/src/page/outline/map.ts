@@ -36,11 +36,14 @@ export function writeRest(screen: Screen, writer: Writer): void {
   const shown = rest && (rest.complete || !entries.length) ? rest.lines : foldedMap(entries);
   const head = note(`… off screen${more.length ? `, ${more.join(", ")}` : ""}${shown.length ? ":" : ""}`);
   const cut = writer.write([head, ...shown], { spare: 12, most: SMALL_REST.tokens + 40, split: false });
-  if (cut || (shown === rest?.lines && !rest.complete)) writer.write([note("… all or find reads on", 1)], { split: false });
+  if (cut || (shown === rest?.lines && !rest.complete))
+    writer.write([note("… all or find reads on", 1)], { split: false });
 }
 
 function formsOn({ lines }: Screen): Element[] {
-  const fields = lines.flatMap(({ spans }) => spans.filter(({ role = "" }) => FIELD_ROLES.has(role) || TOGGLE_ROLES.has(role)));
+  const fields = lines.flatMap(({ spans }) =>
+    spans.filter(({ role = "" }) => FIELD_ROLES.has(role) || TOGGLE_ROLES.has(role)),
+  );
   return [...new Set(fields.flatMap(({ node }) => (node as Element).closest("form") ?? closest(node, "form") ?? []))];
 }
 
@@ -54,7 +57,9 @@ function writeRestOfForm(form: Element, folds: Fold[], writer: Writer): void {
   const cut = writer.write([head, ...lines], { spare: 40, most: FORM.tokens, split: false });
   if (!cut && complete) return;
   const fields = counted(form.querySelectorAll(FIELDS).length, "field");
-  const submit = [...form.querySelectorAll("[type=submit], button:not([type])")].findLast((each) => each.checkVisibility());
+  const submit = [...form.querySelectorAll("[type=submit], button:not([type])")].findLast((each) =>
+    each.checkVisibility(),
+  );
   const end = submit && !isSensitive(submit) ? [{ ...labelled(submit, "button", nameOf(submit)) }] : [];
   const tail = [note(`… root reads all its ${fields}`, 1), ...end.map((span) => ({ depth: 1, spans: [span] }))];
   writer.write(tail, { split: false });
@@ -91,8 +96,11 @@ interface Entry {
 /** Headings and regions that are not on screen, in document order. */
 function entriesOf({ walk, page, lines }: Screen, forms: Element[]): Entry[] {
   const onScreen = new Set(lines.flatMap(({ spans }) => spans.map(({ node }) => node)));
-  const found = [document, ...walk.shadowRoots].flatMap((root) => [...root.querySelectorAll(`${HEADINGS}, ${REGIONS}`)]);
-  const rankOf = (element: Element) => (element.matches(HEADINGS) ? levelOf(element) : element.matches("table, iframe") ? 3.5 : 2.5);
+  const found = [document, ...walk.shadowRoots].flatMap((root) => [
+    ...root.querySelectorAll(`${HEADINGS}, ${REGIONS}`),
+  ]);
+  const rankOf = (element: Element) =>
+    element.matches(HEADINGS) ? levelOf(element) : element.matches("table, iframe") ? 3.5 : 2.5;
   const ranked = found.map((element) => ({ element, rank: rankOf(element) }));
   const worst = ranked.map(({ rank }) => rank).sort((a, b) => a - b)[MOST_CANDIDATES] ?? Infinity;
   const candidates = ranked.filter(({ rank }) => rank <= worst).slice(0, MOST_CANDIDATES * 2);
@@ -108,7 +116,9 @@ function entriesOf({ walk, page, lines }: Screen, forms: Element[]): Entry[] {
 
 function foldedMap(entries: Entry[]): Line[] {
   const chosen = new Map<Entry, Span>();
-  for (const entry of entries.toSorted((a, b) => a.rank - b.rank || a.distance - b.distance).slice(0, MOST_ENTRIES * 3)) {
+  for (const entry of entries
+    .toSorted((a, b) => a.rank - b.rank || a.distance - b.distance)
+    .slice(0, MOST_ENTRIES * 3)) {
     if (chosen.size === MOST_ENTRIES) break;
     const inChosen = [...chosen.keys()].some(({ element }) => element.contains(entry.element));
     const span = !inChosen && spanOf(entry.element);
@@ -126,14 +136,21 @@ function spanOf(element: Element): Span | undefined {
   if (role !== "heading") {
     if (!overlaps(boxOf(element), settingIn(element, settingAround(element, page)).own.reach)) return undefined;
     const name = givenName(element) || role === "frame" ? shorten(nameOf(element), 50) : "";
-    const span = labelled(element, role, name, /table|grid/.test(role) ? [counted(rowCount(element), "row")] : countsIn([element]));
+    const span = labelled(
+      element,
+      role,
+      name,
+      /table|grid/.test(role) ? [counted(rowCount(element), "row")] : countsIn([element]),
+    );
     return { ...span, role: "entry" };
   }
   // Only the words that a person could read, which a name is not limited to.
   const words = [...eachPart(new Walk({ chars: 200 }).read(element, page))];
   const name = squeeze(words.map((part) => (part.kind === "words" ? part.text : "")).join(""));
   const label = "#".repeat(levelOf(element));
-  return name ? labelled(element, label, shorten(withoutSecrets(name), 50), countsIn(sectionOf(element).blocks)) : undefined;
+  return name
+    ? labelled(element, label, shorten(withoutSecrets(name), 50), countsIn(sectionOf(element).blocks))
+    : undefined;
 }
 
 function countsIn(blocks: Element[]): string[] {

@@ -51,3 +51,7 @@ export function* eachPart(parts: Part[]): Generator<Words | Item | Group> {
     if (part.kind !== "words" && part.children.length) yield* eachPart(part.children);
   }
 }
+
+export function solid(parts: Part[]): (Words | Item | Group)[] {
+  return parts.filter((part) => typeof part !== "string");
+}

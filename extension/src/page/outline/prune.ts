@@ -6,7 +6,7 @@ import { FIELD_ROLES, isNativeField, TOGGLE_ROLES } from "../dom/roles";
 import { WITHHELD } from "../dom/sensitive";
 import { contains, parentOf } from "../dom/tree";
 import { clueTo, LONGEST_VALUE, quoted } from "./facts";
-import { eachPart, type Group, type Item, isGap, type Part, type Words } from "./parts";
+import { eachPart, type Group, type Item, isGap, type Part, solid, type Words } from "./parts";
 
 const LONGEST_LABEL = 120;
 const SHORT_NAME = 40;
@@ -25,7 +25,8 @@ function labelTexts(parts: Part[], texts = new Map<Node, string>()): Map<Node, s
     for (const label of labelsOf(part.node)) {
       const walker = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
       while (walker.nextNode()) texts.set(walker.currentNode, part.name);
-      for (const slot of label.querySelectorAll("slot")) for (const node of slot.assignedNodes()) texts.set(node, part.name);
+      for (const slot of label.querySelectorAll("slot"))
+        for (const node of slot.assignedNodes()) texts.set(node, part.name);
     }
   }
   return texts;
@@ -51,10 +52,6 @@ function repeatsMask(words: Words, before: Part[]): boolean {
   return last?.kind === "words" && last.text === WITHHELD;
 }
 
-function solid(parts: Part[]): (Words | Item | Group)[] {
-  return parts.filter((part) => !isGap(part));
-}
-
 function textOf(parts: Part[]): string {
   return squeeze(parts.map((part) => (isGap(part) ? " " : part.kind === "words" ? part.text : "")).join(""));
 }
@@ -69,7 +66,8 @@ function pruneItem(item: Item): Part[] {
   if (!inside.length) return [item];
   if (FIELD_ROLES.has(item.role)) return [withValue(item)];
   // A card that is one long link keeps its lines.
-  if (item.name.endsWith("…") && item.name.length > LONGEST_LABEL) return [{ ...item, name: shorten(item.name, SHORT_NAME) }];
+  if (item.name.endsWith("…") && item.name.length > LONGEST_LABEL)
+    return [{ ...item, name: shorten(item.name, SHORT_NAME) }];
   const said = (part: Part) =>
     !isGap(part) &&
     (part.kind === "words"
@@ -82,8 +80,12 @@ function pruneItem(item: Item): Part[] {
 /** The one line that an editor or a custom combobox shows is its value. */
 function withValue(field: Item): Item {
   const inside = solid(field.children);
-  const between = field.children.slice(field.children.indexOf(inside[0] as Part), field.children.indexOf(inside.at(-1) as Part));
-  if (isNativeField(field.node) || inside.some((part) => part.kind !== "words") || between.includes("block")) return field;
+  const between = field.children.slice(
+    field.children.indexOf(inside[0] as Part),
+    field.children.indexOf(inside.at(-1) as Part),
+  );
+  if (isNativeField(field.node) || inside.some((part) => part.kind !== "words") || between.includes("block"))
+    return field;
   const value = textOf(field.children);
   if (value.length > LONGEST_VALUE) return field;
   const facts = field.facts.filter((fact) => !/^(= |hint )/.test(fact));
@@ -108,7 +110,9 @@ function pruneGroup(group: Group): Part[] {
   const inside = solid(group.children);
   if (group.role === "cell") return [group];
   if (group.role === "row") {
-    const cells = inside.flatMap((cell) => (cell.kind === "group" && cell.role === "cell" ? solid(cell.children) : cell));
+    const cells = inside.flatMap((cell) =>
+      cell.kind === "group" && cell.role === "cell" ? solid(cell.children) : cell,
+    );
     if (!cells.length) return [];
     return isLayout(group) ? ["block", ...inside.flatMap(unwrapCell)] : [group];
   }

@@ -1,7 +1,7 @@
 // What is on screen, as lines.
 import { type Box, viewport } from "../dom/boxes";
-import { pageSetting, type Setting } from "../dom/setting";
 import { isOmitted } from "../dom/sensitive";
+import { pageSetting, type Setting } from "../dom/setting";
 import { Walk } from "./build";
 import { straysIn } from "./folds";
 import { type Line, layOut } from "./layout";

@@ -12,7 +12,9 @@ const REF_CHARS = 10;
 const DEEPEST = 8;
 const OWN_WORDS = [
   ...CONTROL_ROLES,
-  ..."clickable draggable text image frame canvas video audio progressbar meter scroller table grid treegrid".split(" "),
+  ..."clickable draggable text image frame canvas video audio progressbar meter scroller table grid treegrid".split(
+    " ",
+  ),
   ..."row cell dialog alert status tooltip menu listbox tree navigation form heading".split(" "),
 ].join("|");
 const LIKE_OWN_LINE = new RegExp(`^[\\s\\p{Cf}]*(#+(\\s|$)|[…\\\\]|\\.\\.\\. |cursor:|(${OWN_WORDS})(:| ?["“]))`, "u");
@@ -40,7 +42,9 @@ export class Writer {
       for (const span of line.spans) {
         const own = span.text + (span.after ?? "");
         const [spanCost, spanLength] = span.role ? [REF_TOKENS, REF_CHARS] : [0, 0];
-        const over = this.tokens + cost + spanCost + tokensIn(own) > tokens || this.chars + length + spanLength + own.length > chars;
+        const over =
+          this.tokens + cost + spanCost + tokensIn(own) > tokens ||
+          this.chars + length + spanLength + own.length > chars;
         // Paging must move on, however little room there is.
         if (over && !(split && !index && !count)) break;
         cost += spanCost + tokensIn(own);
@@ -62,7 +66,9 @@ export class Writer {
       if (role === "frame") this.frames.set(node as Element, this.lines.length);
       else if (role === "link" && node instanceof HTMLAnchorElement && this.links.size < 500) this.links.add(node.href);
     }
-    this.lines.push(" ".repeat(Math.min(line.depth, DEEPEST)) + textOf(line.spans, (element) => this.refs.give(element)));
+    this.lines.push(
+      " ".repeat(Math.min(line.depth, DEEPEST)) + textOf(line.spans, (element) => this.refs.give(element)),
+    );
   }
 }
 
@@ -71,7 +77,9 @@ export function textOf(spans: Span[], refOf: (element: Element) => string): stri
   // Adjacent pieces are made safe together: a ref or a card number may be spread over several nodes.
   const flush = () => {
     if (!pageText) return;
-    const safe = withoutRefs(withoutSecrets(pageText)).replace(/\p{Cc}/gu, " ").replaceAll("\u00a0", " ");
+    const safe = withoutRefs(withoutSecrets(pageText))
+      .replace(/\p{Cc}/gu, " ")
+      .replaceAll("\u00a0", " ");
     text += !text && LIKE_OWN_LINE.test(safe) ? `\\${safe}` : safe;
     pageText = "";
   };
