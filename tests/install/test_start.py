@@ -1,6 +1,7 @@
 """`tabhand start`, with real Chromium behind a script that keeps it on loopback."""
 
 import contextlib
+import json
 import os
 import shlex
 import shutil
@@ -14,6 +15,8 @@ import pytest
 from rig.browser import FLAGS
 from rig.machine import put_program
 from rig.site import until
+from tabhand_host.install.launcher import running_hosts
+from tabhand_host.install.processes import is_alive
 
 
 @pytest.fixture
@@ -77,7 +80,24 @@ def test_it_opens_the_page_is_shared_and_leaves_no_process_when_told_to_end(user
         family = psutil.Process(process.pid).children(recursive=True)
         process.terminate()
         assert process.wait(60) == 128 + signal.SIGTERM
-    assert [member for member in family if member.is_running() and member.status() != "zombie"] == []
+    assert not any(map(is_alive, family))
+
+
+def test_a_command_that_is_killed_takes_its_headless_browser_with_it(user, chromium):
+    chromium()
+    with started(user, "--headless") as process:
+        read_until(process, "Ctrl-C")
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    until(lambda: not any(map(is_alive, family)), 30)
+
+
+def test_launch_starts_a_browser_for_one_command(user, chromium, site):
+    chromium()
+    user.allow(site.origin)
+    user.cli("call", "--launch", "app_tabs", json.dumps({"action": "go", "url": site.origin + "/page"}))
+    assert "/page" in {hit.path for hit in site.hits}
+    assert running_hosts(user.home) == []
 
 
 def test_branded_chrome_gets_the_steps_and_is_waited_for(user, chromium):

@@ -33,6 +33,9 @@ _LOOK_SECONDS = 0.03
 _FLAGS = ("--no-first-run", "--no-default-browser-check", "--disable-sync")
 # A browser with a window is one that people browse in, so it keeps its updates of revocation and malware lists.
 _HEADLESS = ("--headless", "--window-size=1280,943", "--disable-background-networking", "--disable-component-update")
+# Chromium quits when its debugging pipe, descriptor 3, closes. Made from our end of its stdin, that happens even if
+# this process is killed, so no browser without a window is left behind. Nothing is ever sent on it.
+_TIED, _PIPE = ("/bin/sh", "-c", 'exec "$@" 3<&0 4>/dev/null </dev/null', "sh"), ("--remote-debugging-pipe",)
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,8 @@ class Launch:
             flags += _HEADLESS
         if sys.platform == "linux" and os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium refuses to start as root without it
-        return [str(self.program), *flags, "--", url or "about:blank"]
+        tied = headless and self.machine.system != "windows"
+        return [*_TIED * tied, str(self.program), *flags, *_PIPE * tied, "--", url or "about:blank"]
 
 
 def choose_browser(machine: Machine) -> tuple[Browser, Path]:
@@ -156,7 +160,8 @@ async def _start(launch: Launch, url: str | None, headless: bool, stack: AsyncEx
         raise Failure("not_loaded", f"{title} cannot be started with an extension. {remedy}")
     launch.prepare()
     errors = stack.enter_context(scratch_file())  # not a log, since a browser's complaints name pages
-    child = open_child(launch.command(url, headless), env=launch.environment, stdout=subprocess.DEVNULL, stderr=errors)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
+    child = open_child(launch.command(url, headless), env=launch.environment, **pipes)
     process = await stack.enter_async_context(child)
     if by_hand:
         steps = loading_steps(launch.browser, extension_folder(launch.home, "chromium"))

@@ -47,7 +47,7 @@ async def _end(process: trio.Process) -> None:
         process.terminate()
     with trio.move_on_after(_GRACE_SECONDS):
         await process.wait()
-        while any(map(_is_alive, family)):  # noqa: ASYNC110 - only a parent can wait on a process
+        while any(map(is_alive, family)):  # noqa: ASYNC110 - only a parent can wait on a process
             await trio.sleep(0.02)
     process.kill()
     for member in family:
@@ -59,7 +59,7 @@ async def _end(process: trio.Process) -> None:
             await pipe.aclose()
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
