@@ -87,6 +87,29 @@ async def test_a_tool_whose_name_no_provider_takes_is_called_by_its_own():
     assert (await provider.complete(request)).message.calls[0].name == odd.name
 
 
+@pytest.mark.parametrize(
+    ("given_schema", "properties"),
+    [
+        ({}, {}),
+        ({"properties": None, "anyOf": [True, {"$ref": "#/none"}], "not": {}}, {}),
+        ({"properties": {"type": {"type": ["array", "null"]}}}, {"type": {"type": ["array", "null"], "items": {}}}),
+        (
+            {
+                "oneOf": [{"properties": {"do": {"const": 1}, "a": {}}}, {"$ref": "#/$defs/B"}],
+                "$defs": {"B": {"properties": {"do": {"const": 2}, "a": {}, "b": {}}}},
+            },
+            {"do": {"anyOf": [{"const": 1}, {"const": 2}]}, "a": {}, "b": {}},
+        ),
+    ],
+)
+async def test_a_schema_that_providers_refuse_is_sent_as_a_plain_object(given_schema, properties):
+    tool = LOOK.model_copy(update={"parameters": given_schema})
+    await (provider := Provider("anthropic")).complete(Request("", [UserMessage("Go.")], [tool]))
+    sent = provider.bodies[0]["tools"][0]["input_schema"]
+    sent.pop("$defs", None)
+    assert sent == {"type": "object", "properties": properties}
+
+
 @every_api
 async def test_a_model_without_sight_gets_a_note_for_each_image(api):
     await (provider := Provider(api)).complete(Request("", [UserMessage("Half \ud83d", [PIXEL])]), images=False)

@@ -47,10 +47,25 @@ class Live:
 
 
 @pytest.fixture(params=os.environ.get("TABHAND_LIVE", "").split() or [""], ids=lambda named: named.split(",")[0])
-async def live(request):
+def server(request):
     assert request.param, "Name a server in TABHAND_LIVE."
+    return request.param.split(",")
+
+
+@pytest.fixture
+async def live(server):
     async with Http() as http:
-        yield Live(http, *request.param.split(","))
+        yield Live(http, *server)
+
+
+def test_a_question_about_a_page_is_answered_with_all_the_real_tools_on_offer(server, browser, site):
+    """Needs a window of 8,192 tokens."""
+    live, user = Live(None, *server), browser.user
+    where = ["--api", live.draft.api, "--url", live.draft.url, "--model", live.draft.model, "--context", 8192]
+    user.cli("model", "add", "live", *where, "--key-stdin", stdin=live.endpoint.key)
+    user.cli("model", "use", "live")
+    url = site.page("<h1>Garden</h1><p>The wait for a plot is 14 months.</p>")
+    assert "14" in user.cli("ask", "How long is the wait for a plot?", "--url", url, timeout=500).stdout
 
 
 async def test_the_model_is_listed(live):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tabhand_core.model import Delta, Effort
 from tabhand_core.protocol.models import OfferedModel
 from tabhand_core.protocol.tools import ToolSpec
+from tabhand_host.providers.dialects.schema import acceptable
 from tabhand_host.providers.endpoint import Endpoint
 from tabhand_host.providers.http import Http
 from tabhand_host.providers.prompt import Json, Prompt
@@ -40,6 +41,4 @@ class Dialect(ABC):
 
 
 def function_of(tool: ToolSpec, schema_field: str = "parameters") -> Json:
-    # OpenAI refuses an object without `properties`, which MCP servers often leave out.
-    schema = {"type": "object", "properties": {}} | tool.parameters
-    return {"name": tool.name, "description": tool.description, schema_field: schema}
+    return {"name": tool.name, "description": tool.description, schema_field: acceptable(tool.parameters)}
