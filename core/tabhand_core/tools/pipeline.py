@@ -85,7 +85,7 @@ class Toolbox:
         with silence:
             await self.load_secrets()
             call = Call(job, self.guard(job, ask), ask, progress, turn, call_id, self.scrub)
-            result = await _run(tool, arguments, call)
+            result = await run_tool(tool, arguments, call)
         return self._finish(job, result, paged=tool.paged)
 
     def _finish(self, job: Job, result: Result, *, paged: bool) -> ToolOutput:
@@ -109,7 +109,8 @@ class Toolbox:
         return self.scrub(value) if isinstance(value, str) else value
 
 
-async def _run(tool: Tool[Any], arguments: dict[str, JsonValue], call: Call) -> Result:
+async def run_tool(tool: Tool[Any], arguments: dict[str, JsonValue], call: Call) -> Result:
+    """Only for a call that is already in the pipeline."""
     try:
         checked = tool.arguments.model_validate(arguments)
     except ValidationError as error:

@@ -1,0 +1,1 @@
+"""What models and users see of MCP servers. The connections are the host's."""

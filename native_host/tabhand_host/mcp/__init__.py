@@ -1,0 +1,1 @@
+"""Connections to MCP servers. Only `connection`, `transports` and `oauth` import the SDK, which is slow to load."""
