@@ -16,7 +16,8 @@ import trio
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from tabhand_host.install.launcher import CARRIED_VARIABLES
+from tabhand_host.install.launcher import carried_variables
+from tabhand_host.install.machine import Machine
 from tabhand_host.mcp.settings import Address, Server
 
 Streams = tuple[Any, Any]  # the SDK keeps its stream types private
@@ -30,11 +31,10 @@ _spawning = trio.Lock()
 
 @asynccontextmanager
 async def open_stdio(server: Server, address: Address, complaints: IO[bytes]) -> AsyncIterator[Streams]:
-    network = {name: os.environ[name] for name in CARRIED_VARIABLES if name in os.environ}
     parameters = StdioServerParameters(
         command=address.command[0],
         args=address.command[1:],
-        env=network | {"PATH": server.path} | address.env,
+        env=carried_variables(Machine.here()) | {"PATH": server.path} | address.env,
         cwd=server.folder if os.path.isdir(server.folder) else Path.home(),  # noqa: ASYNC240, PTH112
     )
     async with AsyncExitStack() as after, AsyncExitStack() as running:
