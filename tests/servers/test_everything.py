@@ -35,6 +35,7 @@ def address(request):
             server.kill()
 
 
+@pytest.mark.filterwarnings("ignore:resources/.*subscribe")
 async def test_tools_progress_resources_and_elicitation(tmp_path, address):
     opened = []
 

@@ -10,6 +10,7 @@ from pydantic import JsonValue, RootModel
 
 from tabhand_core.apps.declared import object_at, title_of
 from tabhand_core.apps.ports import Json
+from tabhand_core.failure import Failure
 from tabhand_core.permissions.needs import UseServerTool
 from tabhand_core.servers.results import result_of
 from tabhand_core.tools.tool import Arguments, Call, Result, Tool, Untrusted
@@ -50,8 +51,10 @@ def need_of(server: str, entry: Json, arguments: Json, *, by_model: bool) -> Use
     )
 
 
-def server_tool(server: str, entry: Json, send: CallServer) -> Tool[Any]:
+def server_tool(server: str, entry: Json, send: CallServer, is_on: Callable[[], bool]) -> Tool[Any]:
     async def run(arguments: ServerArguments, call: Call) -> Result:
+        if not is_on():
+            raise Failure("no_server", f"The server {server} has been removed, changed or turned off.")
         await call.guard.require(need_of(server, entry, arguments.root, by_model=True))
         call.guard.note_read(f"server:{server}")
         answer = await send(server, entry, arguments.root, call)

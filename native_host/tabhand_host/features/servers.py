@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ class Servers:
 
     def tools(self) -> list[Tool[Any]]:
         return [
-            server_tool(name, entry, self._call_for_model)
+            server_tool(name, entry, self._call_for_model, partial(self._is_on, supervised))
             for name, supervised in self.reload().items()
             for entry in supervised.listing.tools
             if is_visible_to("model", entry)
@@ -67,7 +68,7 @@ class Servers:
             supervised.start()
 
         async def reachable() -> Sequence[Tool[Any]]:
-            live = {name: server for name, server in self.reload().items() if sources.get(name) is server}
+            live = {name: server for name, server in sources.items() if self._is_on(server)}
             with trio.move_on_after(FIND_SECONDS):
                 async with trio.open_nursery() as nursery:
                     for server in live.values():
@@ -152,6 +153,9 @@ class Servers:
             with suppress(Failure):  # it may be off
                 self._get(new.name).start()
         return Nothing()
+
+    def _is_on(self, supervised: Supervised) -> bool:
+        return self.reload().get(supervised.server.name) is supervised
 
     def _get(self, name: str) -> Supervised:
         if supervised := self.reload().get(name):
