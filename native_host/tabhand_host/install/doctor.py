@@ -20,6 +20,8 @@ from tabhand_host.install.machine import Machine
 from tabhand_host.install.probe import greet_host
 from tabhand_host.install.registration import Place, Registrar
 from tabhand_host.local_agents import is_open
+from tabhand_host.mcp.check import check_server
+from tabhand_host.mcp.settings import ServerSettings
 from tabhand_host.providers.connections import Connections
 from tabhand_host.providers.setup import check
 from tabhand_host.storage import Storage
@@ -56,7 +58,7 @@ async def examine(home: Home, machine: Machine) -> AsyncIterator[Finding]:
         yield _check_extension(registrar)
         yield await _check_host(home, machine)
         yield _check_connection(home, agents_allowed)
-    for check_settings in (_check_models,):
+    for check_settings in (_check_models, _check_servers):
         async for finding in check_settings(storage):
             yield finding
 
@@ -153,3 +155,13 @@ async def _check_models(storage: Storage) -> AsyncIterator[Finding]:
             yield Finding("ok", "model", f"{name}: {await check(connections, name)}")
         except Failure as failure:
             yield Finding("fault", "model", f"{name}: {failure.message}")
+
+
+async def _check_servers(storage: Storage) -> AsyncIterator[Finding]:
+    settings = ServerSettings(storage, Vault(storage.home))
+    for server in settings.shelf.items().values():
+        try:
+            state = await check_server(settings, server) if server.enabled else "turned off"
+            yield Finding("ok", "server", f"{server.name}: {state}")
+        except Failure as failure:
+            yield Finding("fault", "server", f"{server.name}: {failure.message}")

@@ -108,7 +108,7 @@ class ServerSettings:
         raise Failure("keyring", f"The keyring has no entry for {server.name}. Remove the server and add it again.")
 
     def token_folder(self, server: Server) -> Path:
-        return self.storage.home.root / "tokens" / server.id
+        return self.storage.home.folder("tokens") / server.id
 
     def switch(self, name: str, *, on: bool) -> None:
         self.shelf.put(name, self.get(name).model_copy(update={"enabled": on}))
