@@ -1,6 +1,8 @@
 """`tabhand mcp`: an MCP server in front of a browser's host."""
 
 import gc
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +19,7 @@ from tabhand_core.protocol.peer import Peer, Router
 from tabhand_core.protocol.tools import CALL_TOOL, LIST_TOOLS, TOOL_PROGRESS, AgentCall, Progress, ToolOutput
 from tabhand_host import VERSION
 from tabhand_host.cli.terminal import reach
+from tabhand_host.transport.native import take_standard_streams
 
 INSTRUCTIONS = (
     "These tools work the user's real browser. Act on a snapshot's refs, in batches; each result says what changed. "
@@ -86,8 +89,32 @@ class Relay:
             self.nursery.start_soon(self._calls[0].session.report_progress, self._steps, None, progress.text)
 
 
+class StandardLines:
+    """Stands in for the SDK's standard files, which go through a thread three times for each call."""
+
+    def __init__(self) -> None:
+        self._stream = take_standard_streams()
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        pending = bytearray()
+        async for chunk in self._stream:
+            pending += chunk
+            if b"\n" in chunk:
+                *lines, pending = pending.split(b"\n")
+                for line in lines:
+                    yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        with suppress(trio.BrokenResourceError):  # the client has gone, and the end of its input follows
+            await self._stream.send_all(text.encode())
+
+    async def flush(self) -> None:
+        pass
+
+
 async def serve_tools(launch: bool, browser: str) -> None:
-    async with trio.open_nursery() as nursery, stdio_server() as (incoming, outgoing):
+    lines: Any = StandardLines()
+    async with trio.open_nursery() as nursery, stdio_server(lines, lines) as (incoming, outgoing):
         relay = Relay(nursery, launch, browser)
         server = Server(
             "tabhand",
