@@ -18,9 +18,11 @@ def guarded(site):
     origin, site.tokens = site.origin, []
 
     def mcp(hit):
-        if not site.tokens or {name.lower(): value for name, value in hit.headers.items()}.get(
-            "authorization"
-        ) != f"Bearer {site.tokens[-1]}":
+        if (
+            not site.tokens
+            or {name.lower(): value for name, value in hit.headers.items()}.get("authorization")
+            != f"Bearer {site.tokens[-1]}"
+        ):
             return 401, {"WWW-Authenticate": f'Bearer resource_metadata="{origin}/resource"'}, ""
         message = json.loads(hit.body or "{}")
         about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "guarded", "version": "1"}}
@@ -39,7 +41,11 @@ def guarded(site):
         return as_json({"access_token": site.tokens[-1], "token_type": "Bearer"})
 
     def authorize(hit):
-        return 302, {"Location": f"{hit.query['redirect_uri']}?{urlencode({'code': 1, 'state': hit.query['state']})}"}, ""
+        return (
+            302,
+            {"Location": f"{hit.query['redirect_uri']}?{urlencode({'code': 1, 'state': hit.query['state']})}"},
+            "",
+        )
 
     endpoints = {f"{name}_endpoint": f"{origin}/{name}" for name in ("authorization", "token", "registration")}
     site.routes |= {

@@ -34,10 +34,12 @@ def result_of(answer: Json, call: Call, summary: str) -> Result:
                 files.append(f"file: {_save(data, media_type, call)}")
     if not texts and "structuredContent" in answer:
         texts.append(json.dumps(answer["structuredContent"], ensure_ascii=False))
-    parts = [*([Untrusted("\n".join(texts))] if texts else []), *files]
+    parts: list[str | Untrusted] = [*([Untrusted("\n".join(texts))] if texts else []), *files]
     if answer.get("isError"):
         return Result(["The server says that the call failed.", *parts], summary, error="tool_failed")
-    return Result(parts or ["The server sent an image." if images else "The server sent nothing."], summary, None, images)
+    return Result(
+        parts or ["The server sent an image." if images else "The server sent nothing."], summary, None, images
+    )
 
 
 def _is_sound_image(data: bytes, media_type: str) -> bool:
@@ -45,7 +47,9 @@ def _is_sound_image(data: bytes, media_type: str) -> bool:
 
 
 def _save(data: bytes, media_type: str, call: Call) -> str:
-    file = call.job.folder.resolve() / f"results/{secrets.token_hex(4)}{mimetypes.guess_extension(media_type) or '.bin'}"
+    file = (
+        call.job.folder.resolve() / f"results/{secrets.token_hex(4)}{mimetypes.guess_extension(media_type) or '.bin'}"
+    )
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data)
     return shown(call.job, file)

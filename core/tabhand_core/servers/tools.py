@@ -66,7 +66,7 @@ def server_tool(server: str, entry: Json, send: CallServer, is_on: Callable[[], 
         ServerArguments,
         run,
         source=server,
-        schema={"type": "object", "properties": {}} | object_at(entry, "inputSchema"),
+        schema={"type": "object", "properties": {}, **object_at(entry, "inputSchema")},
     )
 
 

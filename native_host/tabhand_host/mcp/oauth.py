@@ -1,7 +1,6 @@
 """Signing in to a server. A request never opens a page by itself: it fails, and whoever made it asks the user."""
 
 import httpx2
-import trio
 from mcp.client.oauth import FileOAuthStore, OAuthApp, RegisteredClient
 from mcp.client.oauth import ServerSettings as OAuthSettings
 

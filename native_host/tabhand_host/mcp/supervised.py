@@ -12,7 +12,7 @@ from tabhand_core.apps.ports import Json, ListKind, ServerWatcher
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.servers import ServerState, ServerView
 from tabhand_core.servers.elicitation import User, elicit
-from tabhand_host.mcp.faults import OpenUrl, ServerRefusal, SignInNeeded
+from tabhand_host.mcp.faults import OpenUrl, SignInNeeded
 from tabhand_host.mcp.settings import Listing, Server, ServerSettings
 
 if TYPE_CHECKING:
@@ -174,7 +174,8 @@ class Supervised:
 
     async def _limit_start(self, life: _Life) -> None:
         with trio.move_on_after(START_SECONDS):
-            return await life.settled.wait()
+            await life.settled.wait()
+            return
         self.stop(Failure("server_gone", f"The server {self.server.name} did not start within {START_SECONDS} s."))
 
     def _end(self, life: _Life, failure: Failure | None) -> None:

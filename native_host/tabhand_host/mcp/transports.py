@@ -76,7 +76,9 @@ async def open_http(address: Address, auth: httpx2.Auth | None) -> AsyncIterator
 
 
 @asynccontextmanager
-async def telling_end(transport: AbstractAsyncContextManager[Streams], ended: Callable[[], None]) -> AsyncIterator[Streams]:
+async def telling_end(
+    transport: AbstractAsyncContextManager[Streams], ended: Callable[[], None]
+) -> AsyncIterator[Streams]:
     """The SDK's client notices that its server has gone only on the next request."""
     relay, relayed = anyio.create_memory_object_stream[Any]()
 

@@ -6,6 +6,7 @@ import { Appearance } from "./Appearance";
 import { Assistant } from "./Assistant";
 import { Models } from "./Models";
 import { Secrets } from "./Secrets";
+import { Servers } from "./Servers";
 import { Sites } from "./Sites";
 import { Skills } from "./Skills";
 import { Tools } from "./Tools";
@@ -22,6 +23,7 @@ export const SECTIONS: Section[] = [
   { id: "instructions", group: "assistant", icon: "text", Page: Assistant },
   { id: "tools", group: "assistant", icon: "tool", Page: Tools },
   { id: "skills", group: "assistant", icon: "book", Page: Skills },
+  { id: "servers", group: "assistant", icon: "plug", Page: Servers },
   { id: "sites", group: "privacy", icon: "shield", Page: Sites },
   { id: "secrets", group: "privacy", icon: "key", Page: Secrets },
   { id: "agents", group: "privacy", icon: "terminal", Page: Agents },

@@ -10,7 +10,7 @@ from tabhand_core.protocol.sites import Grant
 from tabhand_host.cli.output import json_option, print_json, print_rows
 from tabhand_host.cli.terminal import is_interactive, note
 from tabhand_host.mcp.check import check_server
-from tabhand_host.mcp.settings import Address, Listing, NewServer, Server, ServerSettings
+from tabhand_host.mcp.settings import Address, Listing, NewServer, ServerSettings
 from tabhand_host.mcp.typed import MOST_IMPORT_BYTES, read_import, read_pairs
 from tabhand_host.site_settings import open_ledger
 from tabhand_host.storage import Storage
@@ -31,7 +31,9 @@ def command() -> None:
 @click.option("--client-id", default="", help="Of an OAuth application that you registered by hand.")
 @click.option("--client-secret", default="", envvar="TABHAND_CLIENT_SECRET", show_envvar=True, help="Its secret.")
 @click.option("--issuer", default="", metavar="URL", help="Where it is registered, if the server does not say.")
-def add(name: str, words: tuple[str, ...], url: str, env: tuple[str, ...], header: tuple[str, ...], **oauth: str) -> None:
+def add(
+    name: str, words: tuple[str, ...], url: str, env: tuple[str, ...], header: tuple[str, ...], **oauth: str
+) -> None:
     """Add a server, and connect once to see its tools."""
     if bool(words) == bool(url):
         raise click.UsageError("Give either a command after -- or --url.")
@@ -64,7 +66,9 @@ def list_servers(as_json: bool) -> None:
         for server in settings.shelf.items().values()
     ]
     if as_json:
-        print_json([held.model_dump(include={"name", "where", "enabled"}) | {"tools": tools} for held, tools in servers])
+        print_json(
+            [held.model_dump(include={"name", "where", "enabled"}) | {"tools": tools} for held, tools in servers]
+        )
     else:
         rows = ((held.name, held.where, f"{len(tools)} tools" if held.enabled else "off") for held, tools in servers)
         print_rows(rows, "There are no servers.")
