@@ -129,6 +129,8 @@ class Browser:
         if event.change == "detached":
             tab.attached, tab.dialog = False, None
             tab.wake()
+        elif event.change == "downloading":
+            self.browsing(tab.job).downloads.expect()
         elif event.change == "crashed":
             tab.fail(Failure("tab_crashed", f"The page in {tab.name} crashed. Reload it with app_tabs."))
         elif event.change == "closed":

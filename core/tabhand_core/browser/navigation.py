@@ -64,7 +64,8 @@ async def navigate(tab: Tab, move: Move, guard: Guard, url: str = "") -> bool:
     with suppress(Failure):
         await tab.attach(GLANCE_SECONDS)  # first, so that the logs and dialogs of the load are caught
     moves, dialog = tab.moves, tab.dialog
-    if tab.attached and move in ("back", "forward"):
+    through_history = move in ("back", "forward")
+    if tab.attached and through_history:
         await _traverse(tab, -1 if move == "back" else 1, guard)
     else:
         await tab.peer.call(wire.NAVIGATE, wire.Navigate(tab=tab.id, action=move, url=url, origin=origin_of(url) or ""))
@@ -72,8 +73,12 @@ async def navigate(tab: Tab, move: Move, guard: Guard, url: str = "") -> bool:
     def asked_to_stay() -> bool:
         return tab.dialog not in (None, dialog)
 
-    with trio.move_on_after(START_SECONDS):
+    # With no debugger, the end of the history shows only in that nothing happens.
+    blind = through_history and not tab.attached
+    with trio.move_on_after(GLANCE_SECONDS if blind else START_SECONDS) as start:
         await tab.until(lambda: asked_to_stay() or tab.moves > moves or (TOP in tab.navigating and not tab.dialog))
+    if blind and start.cancelled_caught:
+        raise Failure("no_history", f"There is no page to go {move} to.")
     await tab.arrive()
     if tab.dialog:
         return False

@@ -161,7 +161,7 @@ class Download(TabId):
 
 class TabChange(TabId):
     # `cancelled`: the user dismissed the browser's debugging bar.
-    change: Literal["closed", "crashed", "detached", "cancelled"]
+    change: Literal["closed", "crashed", "detached", "cancelled", "downloading"]
 
 
 NAVIGATED = Notice("tabs.navigated", Navigation, Role.BROWSER)

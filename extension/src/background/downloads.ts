@@ -49,7 +49,10 @@ onWatch((tab) => {
     types,
   });
 });
-onDebuggerEvent("Page.downloadWillBegin", ({ tabId }, { url }: { url: string }) => remember(keyOf(url), tabId));
+onDebuggerEvent("Page.downloadWillBegin", ({ tabId }, { url }: { url: string }) => {
+  remember(keyOf(url), tabId);
+  host.notify("tabs.changed", { tab: tabId, change: "downloading" });
+});
 
 chrome.downloads.onCreated.addListener((item) => {
   // At its start the browser also announces the downloads of its history, which have ended.

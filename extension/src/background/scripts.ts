@@ -12,11 +12,11 @@ type Body = (api: object, context: object) => Promise<unknown>;
 
 /** Sent to the page as text, so it can use nothing from this module. */
 async function runInPage(body: Body, channel: string, tab: string, longest: number): Promise<ScriptOutcome> {
-  const ref = (name: string): Node => {
-    let found: Node | undefined;
+  const ref = (name: string): EventTarget => {
+    let found: EventTarget | null | undefined;
     let refusal = "";
     const hear = (event: Event): void => {
-      found ??= (event as InputEvent).getTargetRanges()[0]?.startContainer;
+      found ??= (event as SubmitEvent).submitter ?? (event as FocusEvent).relatedTarget;
       refusal ||= (event as InputEvent).data ?? "";
     };
     window.addEventListener(`${channel}!`, hear);

@@ -38,6 +38,15 @@ function keepLoaded(tab: number): void {
   onUnwatch(tab, () => allowDiscarding(true));
 }
 
+/** The browser's own buttons skip each page that no person has touched, so they are only for closed pages. */
+async function traverse(tabId: number, way: "back" | "forward"): Promise<void> {
+  const func = (step: number) => history.go(step);
+  await chrome.scripting
+    .executeScript({ target: { tabId }, func, args: [way === "back" ? -1 : 1], injectImmediately: true })
+    .catch(() => (way === "back" ? chrome.tabs.goBack(tabId) : chrome.tabs.goForward(tabId)))
+    .catch(() => {}); // the host sees that nothing moved
+}
+
 host.handle("tabs.list", async () => {
   const [all, [active]] = await Promise.all([
     chrome.tabs.query({}),
@@ -83,9 +92,7 @@ host.handle("tabs.navigate", async ({ tab, action, url, origin }) => {
   } else if (action === "reload") {
     await chrome.tabs.reload(tab);
   } else {
-    await (action === "back" ? chrome.tabs.goBack(tab) : chrome.tabs.goForward(tab)).catch(() => {
-      throw new Failure("no_history", `There is no page to go ${action} to.`);
-    });
+    await traverse(tab, action);
   }
   return {};
 });

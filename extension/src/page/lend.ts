@@ -7,20 +7,24 @@ let loan: AbortController | undefined;
 
 onRelease(() => loan?.abort());
 
+/** An event's detail does not cross worlds, and its related target does not leave a shadow root. A submitter does. */
+function carrying(type: string, element: Element): Event {
+  if (element instanceof HTMLElement) return new SubmitEvent(type, { submitter: element });
+  return new FocusEvent(type, { relatedTarget: element });
+}
+
 export const lendHandlers = {
   "page.lend": ({ channel }, visit) => {
     loan?.abort();
     loan = new AbortController();
     const scriptWindow = window.top ?? window;
     const answer = (asked: Event): void => {
-      const reply = (init: InputEventInit) => scriptWindow.dispatchEvent(new InputEvent(`${channel}!`, init));
+      const reply = `${channel}!`;
       try {
-        // A target range is the one part of an event that crosses worlds and keeps a node of a closed shadow root.
-        const node = locate({ ref: (asked as InputEvent).data }, visit);
-        const range = new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: 0 });
-        reply({ targetRanges: [range] });
+        scriptWindow.dispatchEvent(carrying(reply, locate({ ref: (asked as InputEvent).data }, visit)));
       } catch (error) {
-        if (error instanceof Failure) reply({ data: `${error.code}: ${error.message}` });
+        if (!(error instanceof Failure)) throw error;
+ scriptWindow.dispatchEvent(new InputEvent(reply, { data: `${error.code}: ${error.message}` }));
       }
     };
     try {
