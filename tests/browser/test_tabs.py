@@ -110,13 +110,15 @@ def test_a_redirect_is_read_under_its_own_permission(agent, site, make_site, how
     assert not re.search("Overdraft|statement|Debts", refusal.text)
 
 
-def test_a_composed_url_asks_and_a_link_does_not(agent, browser, site, make_site):
+def test_a_composed_url_asks_and_a_link_does_not(agent, site, make_site):
     other = make_site("library.test")
-    browser.user.allow(other.origin, "read")
     linked = other.page("Linked")
+    agent.answer = lambda card: "session"
+    agent.go(other.page("Allowed from now on"))
     agent.go(site.page(f'<p style="margin-top: 300vh"><a href="{linked}">On</a>'))
+    agent.answer = None
     assert agent.attempt("app_tabs", action="go", url=f"{other.origin}/drop?read=this").error == "not_allowed"
-    assert not other.hits
+    assert not other.sent("/drop")
     assert "Linked" in agent.go(linked)
 
 
@@ -174,9 +176,10 @@ def downloaded(agent, text):
 
 def test_downloads_are_reported_and_readable(agent, site):
     site.routes["/report"] = (200, {"Content-Disposition": 'attachment; filename="report.csv"'}, "a,b\n1,2\n")
-    agent.go(site.page("<a download=made.txt>Save</a>"))
+    agent.go(site.page("Reports"))
     path = downloaded(agent, agent.go(f"{site.origin}/report"))
     assert "1,2" in agent.call("workspace_read_file", path=path)
+    agent.call("app_tabs", action="open", url=site.page("<a download=made.txt>Save</a>"))
     make = "const a = document.querySelector('a'); a.href = URL.createObjectURL(new Blob(['Made here'])); a.click()"
     assert Path(downloaded(agent, agent.call("app_evaluate", code=make))).read_text() == "Made here"
 
@@ -190,19 +193,23 @@ def test_a_discarded_tab_is_woken(agent, browser, site, front):
     assert in_worker(browser, FRONT) == front["id"]
 
 
-@pytest.mark.parametrize("used_before", [True, False])
-def test_a_crashed_tab_says_so_and_reloads(agent, browser, make_site, used_before):
+@pytest.mark.parametrize("use", ["driven", "read", "none"])
+def test_a_crashed_tab_says_so_or_is_reloaded(agent, browser, make_site, use):
     url = make_site("crash.test").page("Alive")
     agent.answer = lambda card: "session"
-    if used_before:
+    if use == "driven":
         agent.go(url)
     else:
         open_as_user(browser, url)
     name = name_of(agent, url.rpartition("/")[0])
+    if use == "read":
+        agent.call("app_snapshot", tab=name)
     devtools(browser, url, "Page.crash")
-    refusal = agent.attempt("app_snapshot", tab=name)
-    assert refusal.error == "tab_crashed", refusal.text
-    assert "Alive" in agent.call("app_tabs", action="reload", tab=name)
+    if use != "none":
+        refusal = agent.attempt("app_snapshot", tab=name)
+        assert refusal.error == "tab_crashed", refusal.text
+        agent.call("app_tabs", action="reload", tab=name)
+    assert "Alive" in agent.call("app_snapshot", tab=name)
     agent.call("app_tabs", action="close", tab=name)
 
 
