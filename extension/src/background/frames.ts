@@ -53,7 +53,9 @@ async function open(tab: number, frame: number): Promise<PageLine> {
 
 async function inject(tabId: number, frameId: number): Promise<void> {
   const look = () => chrome.webNavigation.getFrame({ tabId, frameId }).catch(() => null);
-  const before = await look();
+  const [before, tab] = await Promise.all([look(), chrome.tabs.get(tabId).catch(() => null)]);
+  // A tab is woken when a run takes it up, so only a crash leaves it without a page.
+  if (tab?.status === "unloaded") throw new Failure("tab_crashed", "The page crashed. Reload it with app_tabs.");
   try {
     if (before && APP_URL.test(before.url)) throw new Error("an app page");
     await chrome.scripting.executeScript({

@@ -73,11 +73,12 @@ function watchNavigation(tab: number): void {
     const by_link = transitionType === "link" || transitionType === "form_submit";
     host.notify("tabs.navigated", { tab, frame, url, by_link, ...(cutShort ? { phase: "loaded" } : { phase, error }) });
   };
-  listen(tab, events.onBeforeNavigate, report("started"));
-  listen(tab, events.onCommitted, report("committed"));
-  listen(tab, events.onDOMContentLoaded, report("parsed"));
-  listen(tab, events.onCompleted, report("loaded"));
+  // Listeners reach the browser one by one. Ends go first, or a beginning might be heard and its end missed.
   listen(tab, events.onErrorOccurred, report("failed"));
+  listen(tab, events.onCompleted, report("loaded"));
+  listen(tab, events.onDOMContentLoaded, report("parsed"));
+  listen(tab, events.onCommitted, report("committed"));
+  listen(tab, events.onBeforeNavigate, report("started"));
   listen(tab, events.onHistoryStateUpdated, report("moved"));
   listen(tab, events.onReferenceFragmentUpdated, report("moved"));
 }
@@ -90,9 +91,9 @@ function watchRequests(tab: number): void {
     host.notify("tabs.requested", { tab, frame, id, done, kind, method, status, url: origin + pathname });
     return undefined;
   };
-  listen(tab, chrome.webRequest.onBeforeRequest, report(false), filter);
   listen(tab, chrome.webRequest.onCompleted, report(true), filter);
   listen(tab, chrome.webRequest.onErrorOccurred, report(true), filter);
+  listen(tab, chrome.webRequest.onBeforeRequest, report(false), filter);
 }
 
 chrome.tabs.onReplaced.addListener((by, tab) => {
