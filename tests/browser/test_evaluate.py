@@ -57,7 +57,9 @@ def test_results_and_errors(agent, site):
 @pytest.mark.parametrize("forever", ["for (;;);", "await new Promise(() => {})"])
 def test_a_time_out_undoes_nothing(agent, site, forever):
     agent.go(site.page("Slow"))
-    assert agent.attempt("app_evaluate", code=f"self.runs = (self.runs ?? 0) + 1; {forever}", seconds=1).error == "timeout"
+    assert (
+        agent.attempt("app_evaluate", code=f"self.runs = (self.runs ?? 0) + 1; {forever}", seconds=1).error == "timeout"
+    )
     assert evaluate(agent, "return runs") == 1
 
 
@@ -76,7 +78,7 @@ def test_sensitive_values_are_withheld(agent, site):
     code = """const [field, code] = document.querySelectorAll('input'), was = field.value;
         const all = [was, encodeURIComponent(was), code.value, document.body.innerText, document.body.innerHTML];
         field.remove(); return all"""
-    text = agent.call("app_evaluate", code=code) + agent.attempt("app_evaluate", code="throw `a\"b&c d${9}`").text
+    text = agent.call("app_evaluate", code=code) + agent.attempt("app_evaluate", code='throw `a"b&c d${9}`').text
     body = "\n".join(line for line in text.splitlines() if "data" not in line[:6])
     assert not [secret for secret in ("c d9", "c%20d9", '"737', "99-88", "4111") if secret in body]
     assert "Kept 17370" in text

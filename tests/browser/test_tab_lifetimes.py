@@ -7,8 +7,8 @@ import pytest
 
 from rig.browser import Browser, User
 from rig.pages import capture, evaluate, in_worker, name_of, open_as_user, ref_of, run_at, tab_at
-from rig.site import until
 from rig.pictures import GREEN, PRIVATE, share
+from rig.site import until
 
 HASTY_HOST = "import runpy, tabhand_core.browser.browsing as b; b.IDLE_SECONDS = 1; runpy.run_module('tabhand_host', run_name='__main__')"  # noqa: E501
 

@@ -248,7 +248,8 @@ def test_cancelling_the_debugging_bar_stops_the_call(agent, browser, site):
 
 def test_app_frames_get_no_content_script(agent, browser, site, make_site):
     app = make_site(f"tabhand-app-{'a' * 32}.localhost").page("App words")
-    assert "App words" not in agent.go(url := site.page(f'<iframe src="{app}"></iframe>'))
+    url = site.page(f'<iframe src="{app}"></iframe>')
+    assert "App words" not in agent.go(url)
     probe = f"""const target = {{tabId: {tab_at(browser, url)["id"]}, allFrames: true}};
         const func = () => "tabhandPasswords" in self || "tabhandEngine" in self;
         return (await chrome.scripting.executeScript({{target, func}})).map(each => each.result)"""

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tabhand_core.browser.capture import capture_tool
 from tabhand_core.browser.browsing import Browser
+from tabhand_core.browser.capture import capture_tool
 from tabhand_core.browser.credentials import without_credentials
 from tabhand_core.browser.evaluate import evaluate_tool
 from tabhand_core.browser.logs import logs_tool

@@ -24,7 +24,7 @@ export const lendHandlers = {
         scriptWindow.dispatchEvent(carrying(reply, locate({ ref: (asked as InputEvent).data }, visit)));
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
- scriptWindow.dispatchEvent(new InputEvent(reply, { data: `${error.code}: ${error.message}` }));
+        scriptWindow.dispatchEvent(new InputEvent(reply, { data: `${error.code}: ${error.message}` }));
       }
     };
     try {
