@@ -1,10 +1,8 @@
 """The native host, which the browser starts as `python -m tabhand_host`."""
 
 import gc
-import importlib
 import logging
 import os
-import pkgutil
 import signal
 from logging.handlers import RotatingFileHandler
 
@@ -36,8 +34,7 @@ async def serve(stream: trio.abc.Stream, home: Home) -> None:
         if host is None:
             assert peer.role is Role.BROWSER, "only a running host opens its door"
             host = Host(Storage.open(home), Vault(home), nursery, router, peer, hello, peers)
-            for module in pkgutil.iter_modules(features.__path__):
-                importlib.import_module(f"{features.__name__}.{module.name}").attach(host)
+            features.attach_all(host)
             nursery.start_soon(_watch_store, host)
             gc.freeze()  # what start-up made lives for good, so later collections need not walk it
         return Welcome(version=VERSION, profile=host.hello.profile, browser=host.hello.browser)
