@@ -1,5 +1,6 @@
 """The page tools."""
 
+from tabhand_core.browser.actions.tool import interact_tool
 from tabhand_core.browser.browsing import Browser
 from tabhand_core.browser.capture import capture_tool
 from tabhand_core.browser.evaluate import evaluate_tool
@@ -19,6 +20,7 @@ def attach(host: Host) -> None:
     browser = host.service(build_browser)
     host.toolbox.add(
         snapshot_tool(browser),
+        interact_tool(browser),
         tabs_tool(browser),
         capture_tool(browser),
         evaluate_tool(browser),

@@ -1,0 +1,102 @@
+// Waits for what an action set off in this document.
+import { lineage } from "../dom/tree";
+import { onRelease } from "../visit";
+import { isCursor } from "./cursor";
+import { nextFrame, pause } from "./time";
+
+const MOST_MS = 1_000;
+const LONGEST_ANIMATION_MS = 700;
+const RESTLESS = 3; // a node that changes in this many rounds is a clock or a spinner
+const REVEALS =
+  /^(opacity|visibility|display|transform|translate|scale|(max)?(height|width)|top|left|right|bottom|grid)/i;
+const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+
+const observer = new MutationObserver(note);
+let watching = new AbortController();
+let rounds = new WeakMap<Node, number>();
+let earlierAnimations = new Set<Animation>();
+let roots: (Document | ShadowRoot)[] = [];
+const touched = new Set<Node>();
+let wake = (): void => {};
+
+export const effects = { changed: false, grew: false, leaving: false };
+
+function note(records: MutationRecord[]): void {
+  for (const { target, addedNodes, attributeName, oldValue } of records) {
+    if (isCursor(target) || isCursor(addedNodes[0]) || attributeName?.startsWith("data-tabhand")) continue;
+    if (attributeName && oldValue === (target as Element).getAttribute(attributeName)) continue;
+    touched.add(target);
+    effects.changed = true;
+    effects.grew ||= [...addedNodes].some((node) => node instanceof Element);
+    wake();
+  }
+}
+
+export function watchEffects(target: Element): void {
+  stopWatching();
+  Object.assign(effects, { changed: false, grew: false, leaving: false });
+  roots = [...new Set([document, ...[...lineage(target)].map((at) => at.getRootNode() as Document | ShadowRoot)])];
+  for (const root of roots) observer.observe(root, { ...EVERYTHING, attributeOldValue: true });
+  earlierAnimations = new Set(animations());
+  const options = { capture: true, signal: watching.signal };
+  const happened = (): void => {
+    effects.changed = true;
+    wake();
+  };
+  for (const type of ["input", "toggle", "scroll", "hashchange"]) addEventListener(type, happened, options);
+  const leaves = (): void => {
+    effects.leaving = true;
+    happened();
+  };
+  addEventListener("beforeunload", leaves, options);
+}
+
+export function stopWatching(): void {
+  observer.disconnect();
+  watching.abort();
+  watching = new AbortController();
+  rounds = new WeakMap();
+  touched.clear();
+}
+
+onRelease(stopWatching);
+
+function animations(): Animation[] {
+  return roots.flatMap((root) => root.getAnimations());
+}
+
+/** One that is short, and shows, hides or moves something to read. Ripples and changes of colour do not count. */
+export function isRevealing(animation: Animation): boolean {
+  const { effect } = animation;
+  if (animation.playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
+  if (Number(effect.getComputedTiming().endTime) > LONGEST_ANIMATION_MS) return false;
+  const properties = effect.getKeyframes().flatMap(Object.keys);
+  return properties.some((name) => REVEALS.test(name)) && !!effect.target?.textContent?.trim();
+}
+
+/** Whether anything but clocks and spinners has changed since the last round. */
+function stirred(): boolean {
+  note(observer.takeRecords());
+  let fresh = false;
+  for (const node of touched) {
+    rounds.set(node, (rounds.get(node) ?? 0) + 1);
+    fresh ||= (rounds.get(node) ?? 0) < RESTLESS;
+  }
+  touched.clear();
+  return fresh;
+}
+
+export async function settle(patienceMs: number): Promise<void> {
+  const end = performance.now() + MOST_MS;
+  stirred();
+  if (patienceMs && !effects.changed) {
+    await Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause(patienceMs)]);
+  }
+  while (!effects.leaving && performance.now() < end) {
+    await nextFrame();
+    if (stirred()) continue;
+    const running = animations().filter((each) => !earlierAnimations.has(each) && isRevealing(each));
+    if (!running.length || document.hidden) break;
+    await Promise.race([Promise.allSettled(running.map((each) => each.finished)), pause(end - performance.now())]);
+  }
+}

@@ -1,0 +1,61 @@
+// Reads what a field holds, for the read-back after an action.
+import type { Reading } from "../../protocol.generated";
+import { quote, shorten } from "../dom/names";
+import { isSensitive, withoutSecrets } from "../dom/sensitive";
+import { childrenOf } from "../dom/tree";
+import { onRelease } from "../visit";
+import { isTextField } from "./controls";
+import { widgetAround } from "./reach";
+
+const LONGEST_SHOWN = 200;
+const MOST_KEPT = 100;
+
+const given = new Map<string, { field: Element; value: string }>();
+
+onRelease(() => given.clear());
+
+/** A code editor that takes keys in a speck of a field, and draws its text beside it. */
+export function isProxy(field: Element): boolean {
+  if ((field as { editContext?: unknown }).editContext && !field.textContent) return true;
+  if (!(field instanceof HTMLTextAreaElement)) return false;
+  return field.offsetWidth <= 2 || field.offsetHeight <= 2 || getComputedStyle(field).opacity === "0";
+}
+
+export function heldBy(field: Element): string {
+  if (isProxy(field)) return drawnText(widgetAround(field));
+  if (isTextField(field) || field instanceof HTMLInputElement) return field.value;
+  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map((option) => option.label).join(", ");
+  return drawnText(field);
+}
+
+/** Without placeholders, line numbers and other things that an editor draws and does not hold. */
+export function drawnText(element: Element): string {
+  const text = (node: Node): string => {
+    if (node instanceof Text) return node.data;
+    if (!(node instanceof HTMLElement) || isTextField(node)) return "";
+    if (node.localName === "br") return "\n";
+    const { display, visibility, pointerEvents } = getComputedStyle(node);
+    const ornament = node.contentEditable === "false" && (pointerEvents === "none" || node.ariaHidden === "true");
+    if (display === "none" || visibility === "hidden" || ornament || node.localName === "style") return "";
+    const inner = childrenOf(node).map(text).join("");
+    return /^(inline|contents)/.test(display) || inner.endsWith("\n") ? inner : `${inner}\n`;
+  };
+  return text(element).replace(/\n+$/, "");
+}
+
+export function reading(field: Element, verdict: Reading["verdict"], value = heldBy(field)): Reading {
+  return { verdict, value: isSensitive(field) ? null : quote(shorten(withoutSecrets(value), LONGEST_SHOWN)) };
+}
+
+export function noteGiven(ref: string, field: Element): void {
+  if (given.size >= MOST_KEPT) given.delete(given.keys().next().value ?? "");
+  given.set(ref, { field, value: stateOf(field) });
+}
+
+export function intactRefs(): string[] {
+  return [...given].filter(([, { field, value }]) => stateOf(field) === value).map(([ref]) => ref);
+}
+
+function stateOf(field: Element): string {
+  return `${(field as HTMLInputElement).checked} ${field.ariaChecked} ${(field as HTMLInputElement).value ?? field.textContent}`;
+}
