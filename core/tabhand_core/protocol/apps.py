@@ -48,20 +48,15 @@ class AppsView(InSession):
     has_servers: bool
 
 
-class AppAnchor(Wire):
-    page: str
-    mode: DisplayMode
-
-
 class AppAnchors(InSession):
-    """All the places where this panel shows a page now."""
+    """All the pages that this panel has a place on screen for now."""
 
-    anchors: list[AppAnchor]
+    pages: list[str]
 
 
 class AppAction(InSession):
     page: str
-    action: Literal["open", "retry", "pane", "close_tab", "close_pane", "pin", "fold", "unpin", "dismiss"]
+    action: Literal["open", "retry", "pane", "close_tab", "close_pane", "pin", "unpin", "fold", "dismiss"]
 
 
 class AppFollowUpAnswer(Wire):
