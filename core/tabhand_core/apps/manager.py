@@ -48,6 +48,11 @@ class Manager:
         if (page := self.pages.get(key)) and page.instance:
             self._end(page, Event.RELEASE, "resting")
 
+    def revoke(self, matches: Callable[[Key], bool], reason: str) -> None:
+        """What these pages ran on is gone. They offer Retry."""
+        for page in [page for key, page in self.pages.items() if page.instance and matches(key)]:
+            self._end(page, Event.RELEASE, "crashed", reason)
+
     def forget(self, matches: Callable[[Key], bool]) -> None:
         for page in [page for key, page in self.pages.items() if matches(key)]:
             self._clear_state(page)

@@ -13,7 +13,13 @@ export default function FollowUp({ followUp: { id, title, images, ...asked } }: 
   const label = t("appWantsToSend", title);
   return (
     <section class="app-follow-up stack" aria-label={label}>
-      <TextField label={label} rows={3} value={text} onChange={setText} hint={images ? counted("appImages", images) : undefined} />
+      <TextField
+        label={label}
+        rows={3}
+        value={text}
+        onChange={setText}
+        hint={images ? counted("appImages", images) : undefined}
+      />
       <div class="app-choices">
         <Button onClick={() => answer(null)}>{t("appDiscard")}</Button>
         <Button kind="primary" disabled={!text.trim() && !images} onClick={() => answer(text)}>

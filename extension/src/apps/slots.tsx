@@ -16,6 +16,11 @@ export function AppCards({ turn = "", call = "" }: { turn?: string; call?: strin
   return cards?.map((card) => <Card key={card.page} card={card} />);
 }
 
+/** The pages of the calls that the model is still writing. */
+export function StreamingAppCards({ turn }: { turn: string }) {
+  return apps.value?.cards.filter((card) => card.turn === turn).map((card) => <Card key={card.page} card={card} />);
+}
+
 export function AppPane() {
   const view = apps.value;
   return view?.current ? <Pane view={view} /> : null;

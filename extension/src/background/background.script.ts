@@ -1,4 +1,5 @@
 // The service worker. Each import registers its own listeners and methods.
+import "./apps/apps";
 import { keepHostConnected } from "./host";
 import "./capture";
 import "./downloads";

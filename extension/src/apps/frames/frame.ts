@@ -13,7 +13,7 @@ import { surroundings } from "./surroundings";
 const MOST_MESSAGES_A_SECOND = 1_000;
 const MOST_LOG_LINES = 100;
 const MOST_LOG_CHARS = 2_000;
-const NEEDS_GESTURE = ["ui/message", "ui/open-link"];
+const NEEDS_GESTURE = ["ui/message", "ui/open-link", "ui/request-display-mode"];
 
 export class Frame implements BridgeOwner {
   /** Holds the iframe in a shadow root, which keeps it out of `parent.frames` and so out of other pages' reach. */
@@ -75,7 +75,7 @@ export class Frame implements BridgeOwner {
   }
 
   async request(method: string, params: object | undefined, abort: AbortSignal): Promise<object> {
-    const gesture = NEEDS_GESTURE.includes(method) && (await this.pulse?.takeGesture());
+    const gesture = NEEDS_GESTURE.includes(method) && (await this.pulse?.takeGesture(method));
     const message = { instance: this.mount.instance, method, params: { ...params }, gesture };
     return (await this.host.call("apps.request", message, abort)).result;
   }

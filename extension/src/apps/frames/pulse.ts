@@ -10,7 +10,7 @@ export class PulseLine {
   private readonly timer = setInterval(() => this.beat(), BEAT_MS);
   private readonly waiting: ((pulse: Pulse) => void)[] = [];
   private missed = 0;
-  private spentClicks = 0;
+  private readonly spentClicks = new Map<string, number>();
 
   constructor(
     private readonly port: MessagePort,
@@ -23,11 +23,11 @@ export class PulseLine {
     };
   }
 
-  /** Whether the user has just clicked in the page. One click is good for one request. */
-  async takeGesture(): Promise<boolean> {
+  /** Whether the user has just clicked in the page. One click is good for one request of each kind. */
+  async takeGesture(method: string): Promise<boolean> {
     const { clicks, sinceClick } = await this.poke();
-    const fresh = clicks > this.spentClicks && sinceClick < GESTURE_MS;
-    this.spentClicks = clicks;
+    const fresh = clicks > (this.spentClicks.get(method) ?? 0) && sinceClick < GESTURE_MS;
+    this.spentClicks.set(method, clicks);
     return fresh && navigator.userActivation.isActive;
   }
 

@@ -24,7 +24,12 @@ const COLOURS = {
   "border-secondary": "line",
   "ring-primary": "accent",
 };
-const OTHERS = { "font-sans": "sans", "font-mono": "mono", "border-radius-md": "radius-small", "border-radius-lg": "radius" };
+const OTHERS = {
+  "font-sans": "sans",
+  "font-mono": "mono",
+  "border-radius-md": "radius-small",
+  "border-radius-lg": "radius",
+};
 
 let known: McpUiHostContext | undefined;
 
