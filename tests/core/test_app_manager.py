@@ -122,6 +122,7 @@ def test_widget_state_outlasts_reclaiming_but_not_a_retry(world):
 
 
 MOST_PAGES, MOST_SESSIONS, FREELY = 5, 3, 2
+LIMITS = {"MOST_LIVE_PAGES": MOST_PAGES, "MOST_SESSIONS": MOST_SESSIONS, "RETAINED_FREELY": FREELY}
 keys = st.builds(key, st.integers(0, 2), st.integers(0, 3))
 panels = st.sampled_from(["left", "right"])
 picks = st.integers(0, 1_000)
@@ -135,7 +136,7 @@ class Pages(RuleBasedStateMachine, World):
         World.__init__(self)
         self.calls, self.anchors, self.seen, self.active = [], {}, {}, {}
         self.patch = pytest.MonkeyPatch()
-        for name, value in dict(MOST_LIVE_PAGES=MOST_PAGES, MOST_SESSIONS=MOST_SESSIONS, RETAINED_FREELY=FREELY).items():
+        for name, value in LIMITS.items():
             self.patch.setattr(reclaim, name, value)
 
     def running(self):
@@ -172,7 +173,9 @@ class Pages(RuleBasedStateMachine, World):
         stale = sorted(at for each in kept if self.now >= (at := self.active[each.page.key]) + 30 * MINUTE)
         assert sorted(self.active[each.page.key] for each in gone & kept) == stale[: max(0, retained - FREELY)]
 
-    @rule(key=keys, document=st.sampled_from(["left", "right", OFFSCREEN]), retained=st.sampled_from([None, False, True]))
+    @rule(
+        key=keys, document=st.sampled_from(["left", "right", OFFSCREEN]), retained=st.sampled_from([None, False, True])
+    )
     def result(self, key, document, retained):
         before, spare, sessions = self.running(), self.idle(retained=False), {k.session for k in self.manager.pages}
         try:

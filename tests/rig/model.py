@@ -29,7 +29,7 @@ class Thought:
 
 @dataclass
 class Called:
-    name: str
+    name: str  # empty for more of the last call's arguments
     arguments: str  # as the model writes them
 
 
@@ -194,7 +194,9 @@ class _Handler(BaseHTTPRequestHandler):
                 piece.reached.set()
                 piece.released.wait(120)
                 continue
-            if isinstance(piece, Called):
+            if isinstance(piece, Called) and not piece.name:
+                self._delta(tool_calls=[{"index": calls - 1, "function": {"arguments": piece.arguments}}])
+            elif isinstance(piece, Called):
                 function = {"name": piece.name, "arguments": piece.arguments}
                 # Ids repeat across turns, as some servers' do.
                 self._delta(tool_calls=[{"index": calls, "id": f"c{calls}", "type": "function", "function": function}])

@@ -28,7 +28,7 @@ def result_of(answer: Json, call: Call, summary: str) -> Result:
         else:
             encoded, media_type = content.get("blob") or content.get("data", ""), content.get("mimeType", "")
             data = bytes_of({"blob": encoded})
-            if call.job.images and len(images) < MOST_IMAGES and _is_sound_image(data, media_type):
+            if call.job.images and len(images) < MOST_IMAGES and is_sound_image(data, media_type):
                 images.append(Image(media_type=media_type, data=encoded))
             else:
                 files.append(f"file: {_save(data, media_type, call)}")
@@ -42,7 +42,7 @@ def result_of(answer: Json, call: Call, summary: str) -> Result:
     )
 
 
-def _is_sound_image(data: bytes, media_type: str) -> bool:
+def is_sound_image(data: bytes, media_type: str) -> bool:
     return len(data) <= MOST_IMAGE_BYTES and media_type in _SIGNATURES and data.startswith(_SIGNATURES[media_type])
 
 
