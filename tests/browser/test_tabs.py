@@ -190,6 +190,7 @@ def test_a_discarded_tab_is_woken(agent, browser, site, front):
     assert in_worker(browser, f"return (await chrome.tabs.discard({tab['id']})).discarded")
     assert "Sleepy" in agent.call("app_tabs", action="switch", tab=name)
     assert len(site.sent("/sleepy")) == 2
+    assert capture(agent)[0].width == front["width"]
     assert in_worker(browser, FRONT) == front["id"]
 
 

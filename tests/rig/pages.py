@@ -27,7 +27,7 @@ def start_without_debugger(folder):
     return browser.register().start()
 
 
-def devtools(browser, url, method, **params):
+def devtools(browser, url, method, /, **params):
     """One command to the target at this URL. No other target is attached to, so hidden tabs stay hidden."""
 
     def find():

@@ -75,7 +75,7 @@ class Browser:
                 # A failure starts with its own words, and a paged result ends with its cursor.
                 return replace(result, parts=[*result.parts, *news] if result.error else [*news, *result.parts])
             finally:
-                browsing.idle.relative_deadline = IDLE_SECONDS
+                browsing.idle.deadline = trio.current_time() + IDLE_SECONDS
 
         return run
 
@@ -208,7 +208,7 @@ class Browsing:
         except BaseException:
             self.browser.owned.pop(tab_id, None)
             raise
-        tab.url = info.url
+        tab.url, tab.size = info.url, tab.size or info.size
         if info.frozen or tab.size:
             await tab.attach()
         if info.loading:

@@ -17,6 +17,7 @@ class TabInfo(TabId):
     active: bool = False  # the one that the user sees, in the window that they used last
     loading: bool = False
     frozen: bool = False  # the browser has paused it to save power
+    size: tuple[int, int] | None = None  # the view that it should have, if the browser has given it none
 
 
 class TabList(Wire):

@@ -6,6 +6,8 @@ import { linesOf } from "./frames";
 import { host } from "./host";
 import { onUnwatch, unwatch, watch } from "./watch";
 
+const USUAL_VIEW = { width: 1_280, height: 800 };
+
 function describe(tab: chrome.tabs.Tab, active = false): TabInfo {
   const { id = -1, url, pendingUrl, title = "", status, frozen = false } = tab;
   return { tab: id, url: url || pendingUrl || "", title, active, loading: status === "loading", frozen };
@@ -70,7 +72,11 @@ host.handle("tabs.watch", async ({ tab, owner }) => {
   watch(tab, owner);
   if (autoDiscardable) keepLoaded(tab);
   if (discarded || status === "unloaded") await wake(tab);
-  return describe(await find(tab));
+  const now = await find(tab);
+  if (now.width !== 0) return describe(now);
+  // A tab that was discarded or restored has no size until it is first shown.
+  const [front] = await chrome.tabs.query({ active: true, windowId: now.windowId });
+  return { ...describe(now), size: [front?.width || USUAL_VIEW.width, front?.height || USUAL_VIEW.height] };
 });
 
 host.handle("tabs.release", async ({ tab, run, ended }) => {
