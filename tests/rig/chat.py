@@ -2,14 +2,35 @@
 
 import contextlib
 import itertools
+import secrets
 import subprocess
 import sys
 import threading
 
+import trio
+
 from rig.client import Refused
 from rig.site import until
-from tabhand_core.protocol.base import PROTOCOL_VERSION
+from tabhand_core.protocol.base import PROTOCOL_VERSION, Role
+from tabhand_core.protocol.connection import Hello
+from tabhand_core.protocol.peer import Peer, Router
+from tabhand_host.features import chat, workspace
+from tabhand_host.host import Host
 from tabhand_host.transport.framing import Decoder, encode
+from tabhand_host.vault import Vault
+
+
+@contextlib.asynccontextmanager
+async def open_host(storage):
+    """A host in this process, with chats and the workspace, for tests that give it their own tools or model."""
+    async with trio.open_nursery() as nursery:
+        router = Router()
+        browser = Peer(Role.BROWSER, router, lambda message: None, nursery)
+        host = Host(storage, Vault(storage.home), nursery, router, browser, Hello(protocol=PROTOCOL_VERSION))
+        chat.attach(host)
+        workspace.attach(host)
+        yield host
+        nursery.cancel_scope.cancel()
 
 
 class PipedHost:
@@ -123,7 +144,7 @@ class Panel(Link):
 
     def use(self, model, images=False):
         """Connects a `ScriptedModel`, without the second that a command takes."""
-        name = f"scripted-{model.url.split(':')[2].split('/')[0]}"
+        name = f"scripted-{secrets.token_hex(4)}"
         where = {"api": "openai-chat", "url": model.url, "model": "scripted", "key": ""}
         self.request("models.save", name=name, context=model.window, reply=model.reply, images=images, **where)
         self.request("models.use", name=name)

@@ -24,7 +24,7 @@ from tabhand_core.protocol.records import (
 from tabhand_core.protocol.tools import Image
 
 KEPT_SCREENSHOTS = 2  # by a trim
-SNAPSHOT_STUB = "[An older snapshot was here. A later one shows the same view.]"
+SNAPSHOT_STUB = "[An older snapshot was removed here. A later one shows that page, which may have changed.]"
 SCREENSHOT_STUB = "[An old screenshot was here.]"
 
 LoadImages = Callable[[Sequence[SavedImage]], list[Image]]

@@ -1,7 +1,8 @@
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.approvals import Question
+from tabhand_core.protocol.records import ResultRecord
 from tabhand_core.sessions.naming import shorten
 from tabhand_core.tools.tool import Arguments, Call, Result, Tool
 
@@ -19,9 +20,14 @@ async def _ask(arguments: AskUserArguments, call: Call) -> Result:
     if not answer.strip():
         return Result(["The user gave no answer here."], summary)
     # An option was written by the model, so choosing it does not make it the user's own text.
-    if answer not in arguments.options:
-        call.job.user_words.append(answer)
-    return Result([f"The user answered: {answer}"], summary, detail={"question": arguments.question, "answer": answer})
+    if typed := answer not in arguments.options:
+        call.job.user_words.append(call.scrub(answer))
+    detail: dict[str, JsonValue] = {"question": arguments.question, "answer": answer, "typed": typed}
+    return Result([f"The user answered: {answer}"], summary, detail=detail)
+
+
+def typed_answer(result: ResultRecord) -> str:
+    return str(result.detail["answer"]) if result.tool == ASK_USER.name and result.detail.get("typed") else ""
 
 
 ASK_USER = Tool(

@@ -14,6 +14,7 @@ from tabhand_host.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 5
 CHECKED_BYTES = 16 << 20  # checking a larger store would slow every start; its damage is named when it is met
+_QUICK_CHECK = "PRAGMA quick_check(1)"
 _PRAGMAS = {"synchronous": "normal", "foreign_keys": 1, "secure_delete": 1}
 
 
@@ -64,7 +65,7 @@ def open_database(file: Path) -> Database:
     database = Database(str(file), pragmas=_PRAGMAS, timeout=BUSY_SECONDS)
     try:
         with database.naming_faults():
-            version = _check(database, file)
+            version = _check(file) if file.exists() else 0
             if 0 < version < len(MIGRATIONS):
                 with closing(sqlite3.connect(_backup_of(file, version))) as backup:
                     database.connection().backup(backup)
@@ -77,15 +78,17 @@ def open_database(file: Path) -> Database:
     return database
 
 
-def _check(database: Database, file: Path) -> int:
-    version: int = database.pragma("user_version")
+def _check(file: Path) -> int:
+    """Read-only, since closing any other connection moves the log into the store."""
+    with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", BUSY_SECONDS, uri=True)) as reader:
+        version: int = reader.execute("PRAGMA user_version").fetchone()[0]
+        worth_checking = version < len(MIGRATIONS) or file.stat().st_size <= CHECKED_BYTES
+        if version <= len(MIGRATIONS) and worth_checking and reader.execute(_QUICK_CHECK).fetchone()[0] != "ok":
+            raise damaged(file)
     if version > len(MIGRATIONS):
         backup = _backup_of(file, len(MIGRATIONS))
         way_back = f", or put {backup.name}, from before that version, in its place" if backup.exists() else ""
         raise Failure("store_too_new", f"{file} is from a newer Tabhand and was not touched. Update Tabhand{way_back}.")
-    worth_checking = version < len(MIGRATIONS) or file.stat().st_size <= CHECKED_BYTES
-    if worth_checking and database.pragma("quick_check(1)") != "ok":
-        raise _damaged(file)
     return version
 
 
@@ -121,13 +124,13 @@ def _failure(code: int, file: Path) -> Failure | None:
         case sqlite3.SQLITE_BUSY:
             return Failure("store_locked", f"Another program keeps {file} locked. Close it, then try again.")
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return _damaged(file)
+            return damaged(file)
         case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
             return Failure("store_unwritable", f"{file} cannot be written. Check its permissions and the free space.")
     return None
 
 
-def _damaged(file: Path) -> Failure:
+def damaged(file: Path) -> Failure:
     return Failure(
         "store_damaged",
         f"{file} is damaged and was not touched. Close the browser, then put a backup in its place, or move it and its "

@@ -52,7 +52,9 @@ class RunStore:
         return rows[0][0] if rows else None
 
     def typed(self, session: str) -> list[str]:
-        return [text for (text,) in self._database.rows("SELECT typed FROM sends WHERE session = ?", session)]
+        """The user's own words: their messages, and the answers that they wrote to `ask_user`."""
+        rows = self._database.rows("SELECT typed FROM sends WHERE session = ? AND typed != ''", session)
+        return [text for (text,) in rows]
 
     def update(self, info: RunInfo) -> None:
         with self._database.transaction("IMMEDIATE"):

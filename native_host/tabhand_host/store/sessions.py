@@ -5,15 +5,18 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.chat import ListedSession, SessionList, SessionQuery
 from tabhand_core.protocol.records import CompactionRecord, Record, ResultRecord, SessionInfo, TurnRecord, UserRecord
+from tabhand_core.runs.ask_user import typed_answer
 from tabhand_core.sessions.naming import MOST_TITLE_CHARS, shorten
 from tabhand_host.storage import Storage
+from tabhand_host.store.database import damaged
 from tabhand_host.store.search import TITLE_SEQ, SearchIndex, excerpt, searched_text
 
 R = TypeVar("R", bound=Record)
@@ -102,6 +105,9 @@ class SessionStore:
             self._index.put(number, seq, searched_text(record))
             if isinstance(record, UserRecord):
                 self._rows("UPDATE sends SET unread = NULL WHERE session = ? AND id = ?", session, record.send)
+            elif isinstance(record, ResultRecord) and (answer := typed_answer(record)):
+                note = "INSERT INTO sends (session, id, run, typed) VALUES (?, ?, ?, ?)"
+                self._rows(note, session, f"{record.turn} {record.call}", record.run, answer)
         return saved  # type: ignore[no-any-return]
 
     def page(self, session: str, *, before: int | None = None, after: int | None = None, limit: int) -> list[Record]:
@@ -147,7 +153,10 @@ class SessionStore:
 
     def _select(self, session: str, condition: str, *values: object) -> list[Record]:
         rows = self._rows(f"SELECT body FROM records WHERE session = ? AND {condition}", session, *values)
-        return [_records().validate_json(body) for (body,) in rows]
+        try:
+            return [_records().validate_json(body) for (body,) in rows]
+        except ValidationError:
+            raise damaged(Path(self._database.database)) from None
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._database.rows(query, *values)
