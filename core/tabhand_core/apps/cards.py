@@ -21,8 +21,8 @@ class Card(Wire):
     key: Key
     title: str
     icon: str = ""
+    run: str = ""
     turn: str = ""
-    call: str = ""
     at: float = 0  # when it got its place, in seconds since the epoch
     shared_as: str = ""  # later calls that name the same surface or widget session go to this page
     disclosure: Literal["auto", "pinned", "folded"] = "auto"

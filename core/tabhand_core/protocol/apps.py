@@ -19,8 +19,8 @@ class AppCard(Wire):
     title: str
     server: str  # empty for a generated page
     icon: str = ""  # a data URL
+    run: str  # it stands at the end of this run, if not after its turn; with neither, at the chat's start
     turn: str  # empty if the user launched it
-    call: str  # empty under an answer
     # `resting` offers Open, `suspended` starts when it is shown, and `unusable` could not start.
     state: Literal["resting", "suspended", "starting", "live", "elsewhere", "crashed", "unusable"]
     reason: str = ""  # the code of what went wrong

@@ -10,6 +10,7 @@ const latest = signal<AppsView>();
 let loading: Promise<Stage> | undefined;
 
 export const apps = computed(() => (latest.value?.session === sessionId.value ? latest.value : undefined));
+export const hasCards = computed(() => Boolean(apps.value?.cards.length));
 export const paneOpen = computed(() => Boolean(apps.value?.current));
 export const stage = signal<Stage>();
 

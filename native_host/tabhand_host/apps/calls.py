@@ -66,7 +66,7 @@ class Calls:
             if card := self._sharing(own, shared_as):
                 self._abandon(own)
             card = card or self._deck.card(own) or _card_of(call, own)
-            place = _card_of(call, card.key, result).model_dump(include={"turn", "call", "at", "asked_mode"})
+            place = _card_of(call, card.key, result).model_dump(include={"run", "turn", "at", "asked_mode"})
             pinned = {"disclosure": "pinned"} if hint("showInline", result, call.tool) is True else {}
             self._deck.keep(card.model_copy(update=place | pinned | {"shared_as": shared_as}), feed)
             self._panels.allow_pane(card.key)
@@ -140,7 +140,7 @@ def _card_of(call: ServerCall, key: Key, result: Json | None = None) -> Card:
         title=title_of(call.tool),
         icon=icon_of(call.tool),
         turn=call.turn,
-        call=call.turn and call.id,
+        run=call.job.id,
         at=time.time(),
         asked_mode=text_hint("preferredDisplayMode", result or {}, call.tool),
     )

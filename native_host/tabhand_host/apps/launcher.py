@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import trio
 
@@ -19,6 +20,7 @@ from tabhand_core.sessions.naming import new_id, shorten
 from tabhand_host.apps.calls import Calls
 from tabhand_host.apps.panels import Panels
 from tabhand_host.apps.runtime import Runtime
+from tabhand_host.chat.news import News
 from tabhand_host.host import Host
 
 LIST_SECONDS = 10
@@ -57,9 +59,10 @@ class Launcher:
             raise Failure(
                 "tool_failed", f"The app did not open. Its server says: {shorten(message_of(texts).text, 300)}"
             )
-        await self._host.service(Calls).call_answered(
-            ServerCall(job, "", new_id(), asked.server, tool, {}), result, peer
-        )
+        newest = self._host.service(News).runs.newest(asked.session)
+        after_newest_run = replace(job, id=newest.id if newest else "")
+        call = ServerCall(after_newest_run, "", new_id(), asked.server, tool, {})
+        await self._host.service(Calls).call_answered(call, result, peer)
         return Nothing()
 
     def on_saved(self, session: str, record: Record) -> None:
@@ -68,6 +71,6 @@ class Launcher:
             return
         for path, title in pages_linked_in(record.text).items():
             key = Key(session, "", path, "")
-            self._runtime.deck.keep(Card(key=key, title=title, turn=record.turn, at=time.time()))
+            self._runtime.deck.keep(Card(key=key, title=title, run=record.run, turn=record.turn, at=time.time()))
             self._runtime.manager.release(key)
             self._panels.start(key)

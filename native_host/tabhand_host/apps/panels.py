@@ -201,7 +201,7 @@ class Panels:
             server=card.key.server,
             icon=card.icon,
             turn=card.turn,
-            call=card.call,
+            run=card.run,
             state=page.rest if page else "resting",
             reason="no_room" if card.key in self._refused else page.reason if page else "",
             modes=list(card.usable_modes),

@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { AppFollowUps, AppPane, hasCards, paneOpen } from "../../apps/slots";
 import { Composer } from "../composer/Composer";
 import { focusComposer } from "../composer/text-box";
 import { t } from "../i18n";
@@ -18,7 +19,7 @@ const FirstModel = lazy(() => import("../settings/FirstModel"));
 /** Stays mounted under the other screens, so that its scroll position and its app pages last. */
 export function ChatScreen({ chat, covered }: { chat: Chat; covered: boolean }) {
   const { title, last_seq } = chat.info.value;
-  const empty = last_seq === 0 && !chat.current.value && !chat.accepted.value;
+  const empty = last_seq === 0 && !hasCards.value && !chat.current.value && !chat.accepted.value;
   const needsModel = empty && models.value?.connections.length === 0;
   useEffect(() => {
     if (!covered) focusComposer();
@@ -35,11 +36,13 @@ export function ChatScreen({ chat, covered }: { chat: Chat; covered: boolean }) 
         <IconButton icon="settings" label={t("settings")} onClick={() => openSettings()} />
       </div>
       <div class="stage">
-        {!empty && <Transcript key={chat.id} chat={chat} />}
+        <div inert={paneOpen.value}>{!empty && <Transcript key={chat.id} chat={chat} />}</div>
+        <AppPane />
         {empty && (needsModel ? <FirstModel /> : <Welcome chat={chat} />)}
       </div>
       <div class="column dock" key={`dock ${chat.id}`}>
         <Status chat={chat} />
+        <AppFollowUps />
         <WaitingCard session={chat.id} />
         {!needsModel && <Composer chat={chat} />}
       </div>

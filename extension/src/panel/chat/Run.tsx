@@ -1,3 +1,4 @@
+import { AppCards } from "../../apps/slots";
 import type { RunInfo, TurnRecord, UserRecord } from "../../protocol.generated";
 import { isActive } from "../../run-status";
 import { formatSeconds } from "../format";
@@ -48,15 +49,24 @@ export function Run({ chat, group, newest, lastMessage }: Props) {
     }
   };
   // One list with the turn as the key, so that a turn's record takes over the very nodes of its preview.
-  const parts = group.parts.map(show);
+  const parts = group.parts.flatMap((part) => [
+    show(part),
+    <AppCards key={`apps ${part.key}`} where={({ turn }) => holdsTurn(part, turn)} />,
+  ]);
   if (live) parts.push(<LiveThinking key="thinking" live={live} />);
   if (live?.hasText.value) parts.push(<Answer key={live.turn} session={chat.id} source={live} run={run} />);
   return (
     <article class="run">
       {parts}
+      <AppCards where={(card) => card.run === group.id && !group.parts.some((part) => holdsTurn(part, card.turn))} />
       {run && !isActive(run) && run.status !== "completed" && <Unfinished run={run} current={current} />}
     </article>
   );
+}
+
+function holdsTurn(part: Part, turn: string): boolean {
+  if (part.kind === "work") return part.items.some((item) => item.kind === "step" && item.turn === turn);
+  return part.kind === "answer" && part.record.turn === turn;
 }
 
 function LiveThinking({ live }: { live: LiveTurn }) {

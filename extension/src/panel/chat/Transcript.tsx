@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { AppCards } from "../../apps/slots";
 import { t } from "../i18n";
 import type { Chat } from "../state/chat";
 import { showFailure } from "../toast";
@@ -31,6 +32,7 @@ export function Transcript({ chat }: { chat: Chat }) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <section ref={scroller} class="transcript" aria-label={t("transcript")} tabIndex={0}>
         <div class="column">
+          <AppCards where={({ run }) => !run} />
           {olderBefore && <Older key={olderBefore} chat={chat} />}
           {shown.map((group) => (
             <Run key={group.id} chat={chat} group={group} newest={group === groups.at(-1)} lastMessage={lastMessage} />

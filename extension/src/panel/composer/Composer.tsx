@@ -1,4 +1,5 @@
 import { useRef, useState } from "preact/hooks";
+import { AppLauncher } from "../../apps/slots";
 import { host } from "../host";
 import { t } from "../i18n";
 import type { Chat } from "../state/chat";
@@ -76,6 +77,7 @@ export function Composer({ chat }: { chat: Chat }) {
       />
       <div class="composer-bar">
         <AddMenu chat={chat} />
+        <AppLauncher />
         <ModelMenu />
         <EffortMenu />
         <span class="grow" />
