@@ -1,4 +1,5 @@
 // Rectangles in the viewport's coordinates.
+import { perReading } from "./memo";
 
 export interface Box {
   left: number;
@@ -9,13 +10,18 @@ export interface Box {
 
 export const NOWHERE: Box = { left: 0, top: 0, right: 0, bottom: 0 };
 
-/** A DOMRect asks the browser each time that a side is read. */
-export function plain({ left, top, right, bottom }: Box): Box {
+/** A DOMRect asks the browser each time that a side is read, so it is copied. */
+export function measure(target: Element | Range): Box {
+  const { left, top, right, bottom } = target.getBoundingClientRect();
   return { left, top, right, bottom };
 }
 
-export function boxOf(target: Element | Range): Box {
-  return plain(target.getBoundingClientRect());
+export const boxOf = perReading<Element, Readonly<Box>>(measure);
+
+export function isWithin(inner: Box, outer: Box): boolean {
+  return (
+    inner.left >= outer.left && inner.top >= outer.top && inner.right <= outer.right && inner.bottom <= outer.bottom
+  );
 }
 
 export function intersection(a: Box, b: Box): Box {

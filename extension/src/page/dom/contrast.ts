@@ -47,7 +47,7 @@ const groundOf: (element: Element | null) => Colour = perReading((element) => {
 });
 
 function canvasColour(): Colour {
-  const meta = document.querySelector<HTMLMetaElement>("head > meta[name=color-scheme]")?.content ?? "";
+  const meta = document.head?.querySelector<HTMLMetaElement>("meta[name=color-scheme]")?.content ?? "";
   const schemes = styleOf(document.documentElement).colorScheme.replace("normal", meta);
   const dark = schemes.includes("dark") && (!schemes.includes("light") || prefersDark());
   return dark ? [18, 18, 18, 1] : [255, 255, 255, 1];

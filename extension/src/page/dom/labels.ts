@@ -1,21 +1,22 @@
 import { perReading } from "./memo";
+import { standingMatches } from "./standing";
 
 const LABELABLE = /^(button|input|meter|output|progress|select|textarea)$|-/; // custom elements may be fields
 
 // A field's own `labels` searches its whole tree again after any change to the page, once for each field.
 const labelsByTarget = perReading((root: Node) => {
-  const labels = (root as ParentNode).querySelectorAll<HTMLLabelElement>("label[for]");
+  const labels = standingMatches(root as Document | ShadowRoot, "label") as HTMLLabelElement[];
   return Map.groupBy(labels, (label) => label.htmlFor);
 });
 
 /** The elements that `aria-labelledby` names, or else the element's labels. */
-export function labelsOf(element: Element): Element[] {
+export const labelsOf = perReading((element: Element): Element[] => {
   const named = referredTo(element, "aria-labelledby");
   if (named.length || !LABELABLE.test(element.localName)) return named;
   const pointing = (element.id && labelsByTarget(element.getRootNode()).get(element.id)) || [];
   const around = element.closest("label");
   return around && !around.htmlFor && around.control === element ? [around, ...pointing] : pointing;
-}
+});
 
 export function referredTo(element: Element, attribute: string): Element[] {
   const ids = element.getAttribute(attribute);

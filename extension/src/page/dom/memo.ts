@@ -1,27 +1,30 @@
 // Answers that hold for one synchronous reading of the page, during which the page cannot change.
 
-let reading: Map<unknown, Map<unknown, unknown>> | undefined;
+const memos: Map<unknown, unknown>[] = [];
+let reading = false;
 
 export function inOneReading<T>(read: () => T): T {
   if (reading) return read();
-  reading = new Map();
+  reading = true;
   try {
     return read();
   } finally {
-    reading = undefined;
+    reading = false;
+    for (const memo of memos) memo.clear();
   }
 }
 
-/** Outside a reading, the function is simply called. */
+/** For a module's top level. Outside a reading, the function is simply called. */
 export function perReading<K, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  memos.push(known);
   return (key) => {
     if (!reading) return compute(key);
-    let known = reading.get(compute) as Map<K, V> | undefined;
-    if (!known) {
-      known = new Map();
-      reading.set(compute, known);
+    let value = known.get(key);
+    if (value === undefined && !known.has(key)) {
+      value = compute(key);
+      known.set(key, value);
     }
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as V;
+    return value as V;
   };
 }

@@ -2,6 +2,7 @@
 import { labelsOf } from "./labels";
 import { perReading } from "./memo";
 import { wasPassword } from "./passwords";
+import { standingMatches } from "./standing";
 import { allRoots, closest, parentOf, queryAll } from "./tree";
 
 /** What stands in the place of a sensitive text. */
@@ -125,7 +126,8 @@ export function sensitiveValues(): string[] {
 }
 
 function fieldValues(roots: (Document | ShadowRoot)[]): string[] {
-  const filled = (queryAll("input, textarea", roots) as Field[]).filter((field) => field.value && holdsValue(field));
+  const fields = roots.flatMap((root) => standingMatches(root, "input, textarea")) as Field[];
+  const filled = fields.filter((field) => field.value && holdsValue(field));
   const values = filled.filter(isSensitive).map((field) => field.value);
   return values.flatMap((value) => (cardNumbersIn(value).length ? [value, value.replace(/\D/g, "")] : value));
 }
@@ -136,7 +138,10 @@ function longestFirst(values: string[]): string[] {
 
 const echoes = perReading((root: Node) => {
   const roots = root instanceof ShadowRoot ? [document, root] : [document];
-  return longestFirst(fieldValues(roots).filter((value) => value.length >= SHORTEST_ECHO));
+  // Masking the label "Password" would tell that the field holds that very word.
+  return longestFirst(
+    fieldValues(roots).filter((value) => value.length >= SHORTEST_ECHO && !/^password$/i.test(value)),
+  );
 });
 
 /** The parts of a text that are card numbers, or that repeat what a sensitive field holds. */

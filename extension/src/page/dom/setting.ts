@@ -23,6 +23,8 @@ export interface Setting extends Clip {
   opacity: number;
   private: boolean;
   scrolls: boolean;
+  /** All that it holds in its flow is known to be in view. */
+  inView: boolean;
 }
 
 const FAINTEST = 0.05;
@@ -36,7 +38,7 @@ export function pageSetting(screen = viewport()): Setting {
   const style = styleOf(element);
   const scroller = document.scrollingElement ?? element;
   const clip = { view: screen, reach: extentOf(scroller, viewport(), styleOf(document.body ?? element)) };
-  const plain = { display: "block", opacity: 1, private: false, scrolls: false };
+  const plain = { display: "block", opacity: 1, private: false, scrolls: false, inView: false };
   return { ...clip, ...plain, element, style, own: clip, placed: clip, screen };
 }
 
@@ -65,7 +67,8 @@ export function settingIn(element: Element, outer: Setting): Setting {
     screen: outer.screen,
     opacity: (isInTopLayer(element, position) ? 1 : outer.opacity) * opacityOf(element, style),
     private: outer.private || regionStartingAt(element) !== undefined,
-    scrolls: SCROLLS.test(overflow),
+    scrolls: inner !== own && SCROLLS.test(overflow),
+    inView: outer.inView && own === outer && inner === own,
   };
 }
 
@@ -105,7 +108,7 @@ function isClippedAway(style: CSSStyleDeclaration, position: string): boolean {
 }
 
 function clipByOverflow(element: Element, style: CSSStyleDeclaration, outer: Clip): Clip {
-  const box = boxOf(element);
+  const box = { ...boxOf(element) };
   const { overflowX, overflowY } = style;
   if (overflowX === "visible") Object.assign(box, { left: -Infinity, right: Infinity });
   if (overflowY === "visible") Object.assign(box, { top: -Infinity, bottom: Infinity });

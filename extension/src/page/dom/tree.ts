@@ -1,31 +1,38 @@
 // The flat tree: the DOM as it is drawn, through open and closed shadow roots and their slots.
+import { perReading } from "./memo";
 
 // Asking the browser for a closed root costs several times more than reading an element. Text-level elements are
 // the most numerous and the least likely hosts, so they are asked about only when they have nothing of their own.
 const BLOCK_HOSTS = new Set(["article", "aside", "body", "div", "footer", "header", "main", "nav", "section"]);
 const TEXT_HOSTS = new Set(["blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "p", "span"]);
 
-export function shadowRootOf(element: Element): ShadowRoot | null {
+// A built-in element is given its root when it is made. One that was given it later no longer draws its children.
+const rootless = new WeakSet<Element>();
+
+export const shadowRootOf = perReading((element: Element): ShadowRoot | null => {
   const open = element.shadowRoot;
   if (open) return open;
   const tag = element.localName;
-  const mayHost = BLOCK_HOSTS.has(tag) || (TEXT_HOSTS.has(tag) ? !element.firstChild : tag.includes("-"));
-  if (!mayHost || !(element instanceof HTMLElement)) return null;
+  const custom = tag.includes("-");
+  const mayHost = BLOCK_HOSTS.has(tag) || (TEXT_HOSTS.has(tag) ? !element.firstChild : custom);
+  if (!mayHost || (rootless.has(element) && element.firstElementChild?.checkVisibility())) return null;
+  if (!(element instanceof HTMLElement)) return null;
   // Firefox has a property where Chromium has a function.
   if ("openOrClosedShadowRoot" in element) return element.openOrClosedShadowRoot as ShadowRoot | null;
-  return chrome.dom.openOrClosedShadowRoot(element);
-}
+  const root = chrome.dom.openOrClosedShadowRoot(element);
+  if (!root && !custom) rootless.add(element);
+  return root;
+});
 
-export function parentOf(node: Node): Element | null {
-  const parent = node.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  if (!(parent instanceof Element)) return null;
+export const parentOf = perReading((node: Node): Element | null => {
+  const parent = node.parentElement;
+  if (!parent) return node.parentNode instanceof ShadowRoot ? node.parentNode.host : null;
   const root = shadowRootOf(parent);
   if (!root) return parent;
   // `assignedSlot` does not tell of slots in closed roots.
   const slot = (node as Element | Text).assignedSlot;
   return slot ?? [...root.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node)) ?? parent;
-}
+});
 
 export function childrenOf(element: Element): Node[] {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];

@@ -8,13 +8,13 @@ import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
 import { isLegible, isTransparent, type Setting, settingAround, settingIn } from "../dom/setting";
 import { lineage, parentOf, shadowRootOf } from "../dom/tree";
 import { isSeenThroughLabel, isVisible } from "../dom/visible";
-import { clueTo, factsOf, LONGEST_VALUE, moreIn, shownValue } from "./facts";
-import { type Fold, isOffScreen, LONG_LIST, stretchInView } from "./folds";
+import { factsOf, LONGEST_VALUE, moreIn, shownValue } from "./facts";
+import { type Fold, isAllInView, isOffScreen, LONG_LIST, stretchInView } from "./folds";
 import type { Item, Part, Place } from "./parts";
 import { boxOfText, endOfPiece, offsetsInView } from "./text";
 
 const GROUP_ROLES = new Set(
-  "heading table grid treegrid row cell dialog alert status tooltip menu listbox tree navigation form".split(" "),
+  "heading table grid treegrid row cell dialog alert status tooltip menu listbox tree navigation form list".split(" "),
 );
 const OPAQUE_ROLES = new Set(["image", "frame", "canvas", "video", "audio", "progressbar", "meter"]);
 const NEVER_DRAWN = /^(head|script|style|template|noscript|defs|symbol|path|title|desc)$/;
@@ -100,8 +100,7 @@ export class Walk {
   private visitText(node: Text, offset: number, around: Setting, out: Part[]): void {
     const { data } = node;
     if (!/\S/.test(data)) {
-      const breaks = data.includes("\n") && keepsLines(around);
-      if (data) out.push(breaks ? "block" : "space");
+      if (data && out.at(-1) !== "block") out.push(data.includes("\n") && keepsLines(around) ? "block" : "space");
       return;
     }
     if (around.style.visibility !== "visible") return;
@@ -142,28 +141,30 @@ export class Walk {
     }
     if (NEVER_DRAWN.test(tag) || element.hasAttribute("data-tabhand-omit")) return;
     if (!element.checkVisibility() && !isVisibleOtherwise(element)) return;
-    if (this.scope.screenOnly && tag !== "html" && tag !== "body" && isOffScreen(element, around.screen)) {
-      if (!isSeenThroughLabel(element)) {
-        this.fold(element, element, around);
-        return;
-      }
-    }
-    const setting = settingIn(element, around);
-    if (setting.own !== around) this.entered.add(element);
-    if (this.scope.screenOnly && setting.own.view !== around.screen && isOffScreen(element, setting.own.view)) {
-      if (!isSeenThroughLabel(element)) {
-        this.fold(element, element, around);
-        return;
-      }
-    }
+    const setting = this.enter(element, around);
+    if (!setting) return;
     const { display } = setting;
     const gap = display === "inline" || display === "contents" ? null : display.startsWith("inline") ? "box" : "block";
     if (gap) out.push(gap);
-    const role = roleOf(element);
+    const role = isSublist(element, around) ? "list" : roleOf(element);
     const isItem = CONTROL_ROLES.has(role) || OPAQUE_ROLES.has(role);
     if (isItem && !this.from) this.addItem(element, role, offset, setting, around, out);
     else this.addContent(element, role, setting, around, out);
     if (gap) out.push(gap);
+  }
+
+  /** Gives no setting for an element that is folded away. */
+  private enter(element: Element, around: Setting): Setting | undefined {
+    const tag = element.localName;
+    const measured = this.scope.screenOnly && !around.inView && tag !== "html" && tag !== "body" && tag !== "input";
+    const setting = measured && isOffScreen(element, around.screen) ? undefined : settingIn(element, around);
+    if (!setting || (measured && setting.own.view !== around.screen && isOffScreen(element, setting.own.view))) {
+      this.fold(element, element, around);
+      return undefined;
+    }
+    if (setting.own !== around) this.entered.add(element);
+    if (measured && !setting.scrolls) setting.inView = isAllInView(element, setting.view);
+    return setting;
   }
 
   private addContent(element: Element, role: string, setting: Setting, around: Setting, out: Part[]): void {
@@ -205,7 +206,7 @@ export class Walk {
     const shows = labelled
       ? overlaps(box, this.scope.screenOnly ? around.view : around.reach)
       : this.shows(box, setting);
-    if (!shows && labelled && this.scope.screenOnly && hasArea(box)) {
+    if (!shows && this.scope.screenOnly && hasArea(box) && !overlaps(box, setting.own.view)) {
       this.fold(node, node, around);
       return;
     }
@@ -223,7 +224,6 @@ export class Walk {
     const clickable = role === "image" && !this.controlDepth && invitesClick(setting, around);
     const item: Item = { kind: "item", node, role, name, facts: factsOf(node, role, name), box, children };
     if (clickable) item.role = "clickable";
-    if (!name && CONTROL_ROLES.has(role)) item.facts.push(...clueTo(node));
     this.room -= name.length + 12;
     this.gathered++;
     out.push(item);
@@ -283,6 +283,11 @@ function listedChildren(element: Element): Node[] | undefined {
   }
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   return assigned.length ? assigned : undefined;
+}
+
+function isSublist(element: Element, around: Setting): boolean {
+  const tag = element.localName;
+  return (tag === "ul" || tag === "ol") && around.element.localName === "li" && !roleOf(element);
 }
 
 function keepsLines(setting: Setting): boolean {

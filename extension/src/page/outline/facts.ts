@@ -107,6 +107,8 @@ function optionFacts(select: HTMLSelectElement): string[] {
 /** For a control with no name: what its icon or its markup is called, or where it leads. */
 export function clueTo(element: Element): string[] {
   if (isSensitive(element)) return [];
+  const value = element instanceof HTMLInputElement && /checkbox|radio/.test(element.type) && element.value;
+  if (value && value !== "on") return [quoted(value, 30)];
   const inside = [...element.querySelectorAll("i, svg, use, img, span:empty")].slice(0, 4);
   const icon = inside.map(iconName).find(Boolean);
   if (icon) return [`icon ${quoted(icon, 30)}`];

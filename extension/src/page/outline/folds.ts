@@ -1,7 +1,8 @@
 // What a look at the screen leaves unread, and the ways of leaving it unread without losing anything that shows.
-import { type Box, boxOf, hasArea, overlaps } from "../dom/boxes";
+import { type Box, boxOf, hasArea, isWithin, overlaps } from "../dom/boxes";
 import { styleOf } from "../dom/contrast";
 import type { Setting } from "../dom/setting";
+import { standingNotes } from "../dom/standing";
 import { lineage, shadowRootOf } from "../dom/tree";
 
 /** Siblings that are off screen, from `first` to `last`. */
@@ -15,6 +16,7 @@ export const LONG_LIST = 100;
 const SAMPLES = 12;
 const MEASURED = 120;
 const SEARCHED = 2_500;
+const MOST_SIBLINGS = 400;
 const EACH_END = 40;
 
 /** Whether nothing of the element can show in `view`, short of descendants that are placed elsewhere. */
@@ -25,6 +27,12 @@ export function isOffScreen(element: Element, view: Box): boolean {
   // Content may spill out of its box, downwards and sideways.
   const bottom = Math.max(box.bottom, box.top + element.scrollHeight);
   return !overlaps({ ...box, bottom, right: Math.max(box.right, box.left + element.scrollWidth) }, view);
+}
+
+export function isAllInView(element: Element, view: Box): boolean {
+  const box = boxOf(element);
+  if (!hasArea(box) || !isWithin(box, view)) return false;
+  return box.top + element.scrollHeight <= view.bottom + 1 && box.left + element.scrollWidth <= view.right + 1;
 }
 
 /** The children just before and after those in view, if the list runs down the page. Found by bisection. */
@@ -58,39 +66,66 @@ function isInFlow(element: Element): boolean {
   return element.checkVisibility() && /static|relative/.test(styleOf(element).position);
 }
 
+/** What a search of a subtree found that may be drawn somewhere else. */
+interface Search {
+  loose: Element[];
+  complete: boolean;
+  width: number;
+}
+
 /**
  * Elements that are on screen although they live in a fold, such as a fixed button in the footer. The folds are
  * searched from the top down; where they are too large for that, the browser is asked what lies at a few points.
  */
 export function straysIn(folds: Fold[], screen: Box): Element[] {
-  const strays: Element[] = [];
-  const queue: Element[] = [];
-  let complete = true;
-  const enqueue = (first: Element | null, last: Node | null) => {
-    let [at, taken] = [first, 0];
-    for (; at && taken < EACH_END * 10; at = at === last ? null : at.nextElementSibling, taken++) queue.push(at);
-    if (!at) return;
-    complete = false;
-    queue.length -= taken - EACH_END;
-    let end = (last ?? at.parentNode?.lastChild) as ChildNode | null;
-    for (taken = 0; end && end !== at && taken < EACH_END; end = end.previousSibling) {
-      if (end instanceof Element) taken += Math.sign(queue.push(end));
-    }
-  };
-  for (const { first, last } of folds) {
-    if (first instanceof Element) enqueue(first, last);
-    else if (first !== last) enqueue((first as Text).nextElementSibling, last);
-  }
-  for (const [index, element] of queue.entries()) {
-    // What is fixed or not drawn has no offset parent, which is far quicker to ask than its style or box.
-    const loose = (element as HTMLElement).offsetParent === null;
-    if (element instanceof SVGElement || (loose && styleOf(element).display === "none")) continue;
-    const placed = loose || (index < MEASURED && styleOf(element).position === "absolute");
-    if (placed && overlaps(boxOf(element), screen)) strays.push(element);
-    else if (queue.length > SEARCHED) complete &&= !element.firstElementChild;
-    else enqueue(((element.localName.includes("-") && shadowRootOf(element)) || element).firstElementChild, null);
-  }
+  const notes = standingNotes<Search>();
+  const roots = folds.map(({ first, last }) => siblingsToSearch(first, last));
+  const elements = roots.flatMap(({ elements }) => elements);
+  const width = innerWidth;
+  const searches = elements.map((root) => (notes.get(root)?.width === width ? notes.get(root) : undefined));
+  const queue = elements.flatMap((root, at): [Element, Search][] => {
+    if (searches[at]) return [];
+    const search = { loose: [], complete: true, width };
+    searches[at] = search;
+    if (root.firstElementChild && root.getRootNode() === document) notes.set(root, search);
+    return [[root, search]];
+  });
+  searchDown(queue);
+  const loose = searches.flatMap((search) => search?.loose ?? []);
+  const strays = loose.filter((element) => element.checkVisibility() && overlaps(boxOf(element), screen));
+  const complete = [...roots, ...searches].every((each) => each?.complete);
   return complete ? strays : [...strays, ...fixedAtPoints(screen)];
+}
+
+function searchDown(queue: [Element, Search][]): void {
+  for (const [index, [element, search]] of queue.entries()) {
+    // What is fixed or not drawn has no offset parent, which is far quicker to ask than its style or box.
+    const parent = (element as HTMLElement).offsetParent;
+    if (parent === undefined) continue;
+    if (!parent || (index < MEASURED && styleOf(element).position === "absolute")) search.loose.push(element);
+    if (!parent && styleOf(element).display === "none") continue;
+    const inside = (element.localName.includes("-") && shadowRootOf(element)) || element;
+    const first = inside.firstElementChild;
+    if (!first) continue;
+    const children = queue.length < SEARCHED ? siblingsToSearch(first, null) : { elements: [], complete: false };
+    search.complete &&= children.complete;
+    for (const child of children.elements) queue.push([child, search]);
+  }
+}
+
+/** Of a very long run of siblings, those at its two ends. */
+function siblingsToSearch(first: Node, last: Node | null): { elements: Element[]; complete: boolean } {
+  if (first === last) return { elements: first instanceof Element ? [first] : [], complete: true };
+  const elements: Element[] = [];
+  let at = first as Element | null;
+  for (; at && elements.length < MOST_SIBLINGS; at = at === last ? null : at.nextElementSibling) elements.push(at);
+  if (!at) return { elements, complete: true };
+  elements.length = EACH_END;
+  let end = (last ?? at.parentNode?.lastChild) as ChildNode | null;
+  for (; end && elements.length < 2 * EACH_END; end = end.previousSibling) {
+    if (end instanceof Element) elements.push(end);
+  }
+  return { elements, complete: false };
 }
 
 function fixedAtPoints({ left, top, right, bottom }: Box): Element[] {

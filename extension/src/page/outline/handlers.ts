@@ -46,7 +46,7 @@ class Answer {
   readonly writer: Writer;
   readonly memory: Memory;
   private readonly title = squeeze(withoutSecrets(document.title)).slice(0, 200).toWellFormed();
-  private readonly heading = `${quoted(this.title, 100)} ${shownUrl()}`.replace(/^"" /, "");
+  private readonly heading = `${quoted(this.title, 70)} ${shownUrl()}`.replace(/^"" /, "");
 
   constructor(
     readonly look: Look,

@@ -2,8 +2,9 @@
 import type { Box } from "../dom/boxes";
 import { givenName, nameOf, quote, shorten } from "../dom/names";
 import { levelOf } from "../dom/roles";
+import { withoutSecrets } from "../dom/sensitive";
 import { counted, quoted, rowCount, statesOf } from "./facts";
-import { type Gap, type Group, type Item, isGap, type Part, type Place, solid } from "./parts";
+import { type Gap, type Group, type Item, isGap, type Part, type Place, solid, wordsIn } from "./parts";
 
 /** Text from the page, which is made safe when it is written, or the outline's own words. */
 export interface Span extends Place {
@@ -48,6 +49,7 @@ class Layout {
   private lastBox: Box | undefined;
   /** Inside a row or a heading, blocks do not start new lines. */
   private oneLine = 0;
+  private inRow = false;
 
   constructor(private depth: number) {}
 
@@ -58,7 +60,8 @@ class Layout {
       else if (part.kind === "group") this.addGroup(part);
       else if (/[^ ]/.test(part.text)) {
         if (part.text.startsWith(" ")) this.widen("space");
-        const text = part.text.replace(/^ | $/g, "");
+        const trimmed = part.text.replace(/^ | $/g, "");
+        const text = this.inRow ? trimmed.replaceAll("|", "\\|") : trimmed;
         this.put(
           { node: part.node, offset: part.offset, text, fromPage: true, holder: part.node.parentNode },
           part.box,
@@ -115,7 +118,9 @@ class Layout {
     }
     const span = labelled(node, role, role === "image" ? shorten(name, 100) : name, facts);
     this.put(role === "image" ? { node, offset: 0, text: span.text } : span, box);
-    const brief = inside.length <= 2 && inside.every((part) => part.kind === "words" && part.text.length < 60);
+    const brief =
+      inside.length <= 2 &&
+      inside.every((part) => (part.kind === "words" ? part.text.length < 60 : !part.children.length));
     if (inside.length && brief) this.inOneLine(["space", ...children]);
     else if (inside.length) this.nest(children);
   }
@@ -129,19 +134,17 @@ class Layout {
   private addGroup(group: Group): void {
     const { node, role, children } = group;
     if (role === "cell") {
-      this.add(children);
-      const states = statesOf(node, role);
-      if (group.active) this.put(labelled(node, "cell", "", states));
-      else if (states.length) this.put({ node, offset: 0, text: `(${states.join(" ")})` });
+      this.addOneLine(group, "cell");
       this.widen("space");
       return;
     }
     this.endLine();
     if (role === "row") this.addRow(group);
+    else if (role === "list") this.nest(children);
     else if (role === "heading") {
       this.put({ node, offset: 0, text: "#".repeat(levelOf(node)) });
-      this.inOneLine(children);
-      if (group.active) this.put(labelled(node, "clickable", "", statesOf(node, role)));
+      this.widen("space");
+      this.addOneLine(group, "clickable");
     } else {
       this.put(headOf(group));
       this.nest(children);
@@ -149,22 +152,35 @@ class Layout {
     this.endLine();
   }
 
+  /** One that can be clicked is written as a control, unless it holds controls of its own. */
+  private addOneLine({ node, role, active, children }: Group, activeRole: string): void {
+    const states = statesOf(node, role);
+    if (active && solid(children).every((part) => part.kind === "words")) {
+      this.put(labelled(node, activeRole, withoutSecrets(wordsIn(children)), states));
+      return;
+    }
+    this.inOneLine(children);
+    if (states.length) this.put({ node, offset: 0, text: `(${states.join(" ")})` });
+  }
+
   private addRow({ node, children, active }: Group): void {
     const states = statesOf(node, "row");
     if (active || states.length) this.put(labelled(node, "row", "", states));
     let cells = 0;
+    this.inRow = true;
     for (const part of children) {
       if (isGap(part)) continue;
       if (part.kind === "group" && part.role === "cell" && cells++) this.put({ node: part.node, offset: 0, text: "|" });
       this.inOneLine(["space", part]);
     }
+    this.inRow = false;
   }
 }
 
 function headOf({ node, role, facts, active }: Group): Span {
   const isTable = TABLES.has(role);
-  const name = role === "scroller" || !givenName(node) ? "" : nameOf(node);
-  const size = node.querySelector(":scope > [aria-setsize], :scope > * > [aria-setsize]")?.ariaSetSize;
+  const name = role === "scroller" || !givenName(node) ? "" : nameOf(node).replace(/ navigation$/i, "");
+  const size = node.firstElementChild?.ariaSetSize ?? node.firstElementChild?.firstElementChild?.ariaSetSize;
   const count = isTable ? [counted(rowCount(node), "row")] : Number(size) > 0 ? [counted(Number(size), "item")] : [];
   const all = [...count, ...facts];
   if (!WITHOUT_REF.has(role) || all.length || active)

@@ -4,6 +4,7 @@ import { givenName, nameOf, shorten, squeeze } from "../dom/names";
 import { FIELD_ROLES, levelOf, roleOf, TOGGLE_ROLES } from "../dom/roles";
 import { isSensitive, withoutSecrets } from "../dom/sensitive";
 import { pageSetting, settingAround, settingIn } from "../dom/setting";
+import { standingMatches } from "../dom/standing";
 import { closest, contains } from "../dom/tree";
 import { Walk } from "./build";
 import { counted, moreIn, rowCount } from "./facts";
@@ -18,21 +19,23 @@ import type { Writer } from "./write";
 const REGIONS = "nav, aside, footer, form, table, iframe, [role=navigation], [role=grid], [role=table]";
 const FIELDS = "input:not([type=hidden]), select, textarea";
 const PREVIEW_CHARS = 80;
-const FORM = { chars: 1_500, tokens: 300 };
+const FORM = { fields: 60, chars: 6_000, tokens: 900 };
+const START_OF_LONG_FORM = 4; // texts and controls
 const SMALL_REST = { parts: 14, chars: 3_000, tokens: 150 };
-const MOST_ENTRIES = 7;
+const MOST_ENTRIES = 6;
 const MOST_CANDIDATES = 300;
 
 export function writeRest(screen: Screen, writer: Writer): void {
   const forms = formsOn(screen);
-  const inForm = (fold: Fold) => forms.some((form) => contains(form, fold.first));
+  const inForm = (fold: Fold) => forms.some((form) => contains(form, fold.around.element));
   for (const form of forms) writeRestOfForm(form, screen.walk.folds, writer);
   const more = moreIn(document.scrollingElement ?? document.documentElement, viewport());
   const folds = screen.walk.folds.filter((fold) => !inForm(fold));
   if (!folds.length && !more.length) return;
   const entries = entriesOf(screen, forms);
-  const rest = more.length && entries.length < 3 ? preview(folds, SMALL_REST.chars, SMALL_REST.parts) : undefined;
   if (!entries.length && !more.length) return;
+  const small = !entries.length || (entries.length < 3 && document.documentElement.scrollHeight < 4 * innerHeight);
+  const rest = more.length && small ? preview(folds, SMALL_REST.chars, SMALL_REST.parts) : undefined;
   const shown = rest && (rest.complete || !entries.length) ? rest.lines : foldedMap(entries);
   const head = note(`… off screen${more.length ? `, ${more.join(", ")}` : ""}${shown.length ? ":" : ""}`);
   const cut = writer.write([head, ...shown], { spare: 12, most: SMALL_REST.tokens + 40, split: false });
@@ -48,20 +51,24 @@ function formsOn({ lines }: Screen): Element[] {
 }
 
 function writeRestOfForm(form: Element, folds: Fold[], writer: Writer): void {
+  const count = form.querySelectorAll(FIELDS).length;
   const { lines, complete } = preview(
-    folds.filter((fold) => contains(form, fold.first)),
+    folds.filter((fold) => contains(form, fold.around.element)),
     FORM.chars,
+    count > FORM.fields ? START_OF_LONG_FORM : Infinity,
   );
   if (!lines.length) return;
   const head = { depth: 0, spans: [{ ...labelled(form, "form", ""), text: "… off screen in form", after: ":" }] };
   const cut = writer.write([head, ...lines], { spare: 40, most: FORM.tokens, split: false });
   if (!cut && complete) return;
-  const fields = counted(form.querySelectorAll(FIELDS).length, "field");
   const submit = [...form.querySelectorAll("[type=submit], button:not([type])")].findLast((each) =>
     each.checkVisibility(),
   );
-  const end = submit && !isSensitive(submit) ? [{ ...labelled(submit, "button", nameOf(submit)) }] : [];
-  const tail = [note(`… root reads all its ${fields}`, 1), ...end.map((span) => ({ depth: 1, spans: [span] }))];
+  const end = submit && !isSensitive(submit) ? [labelled(submit, "button", nameOf(submit))] : [];
+  const tail = [
+    note(`… root reads all its ${counted(count, "field")}`, 1),
+    ...end.map((span) => ({ depth: 1, spans: [span] })),
+  ];
   writer.write(tail, { split: false });
 }
 
@@ -96,9 +103,7 @@ interface Entry {
 /** Headings and regions that are not on screen, in document order. */
 function entriesOf({ walk, page, lines }: Screen, forms: Element[]): Entry[] {
   const onScreen = new Set(lines.flatMap(({ spans }) => spans.map(({ node }) => node)));
-  const found = [document, ...walk.shadowRoots].flatMap((root) => [
-    ...root.querySelectorAll(`${HEADINGS}, ${REGIONS}`),
-  ]);
+  const found = [document, ...walk.shadowRoots].flatMap((root) => standingMatches(root, `${HEADINGS}, ${REGIONS}`));
   const rankOf = (element: Element) =>
     element.matches(HEADINGS) ? levelOf(element) : element.matches("table, iframe") ? 3.5 : 2.5;
   const ranked = found.map((element) => ({ element, rank: rankOf(element) }));

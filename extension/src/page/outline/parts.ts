@@ -1,5 +1,6 @@
 // The tree that is built from the page, pruned, and then laid out as lines.
 import type { Box } from "../dom/boxes";
+import { squeeze } from "../dom/names";
 
 /** Where a reading can be taken up again. */
 export interface Place {
@@ -54,4 +55,8 @@ export function* eachPart(parts: Part[]): Generator<Words | Item | Group> {
 
 export function solid(parts: Part[]): (Words | Item | Group)[] {
   return parts.filter((part) => typeof part !== "string");
+}
+
+export function wordsIn(parts: Part[]): string {
+  return squeeze(parts.map((part) => (isGap(part) ? " " : part.kind === "words" ? part.text : "")).join(""));
 }

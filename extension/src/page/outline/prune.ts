@@ -2,11 +2,11 @@
 import { centreOf, intersection, viewport } from "../dom/boxes";
 import { labelsOf } from "../dom/labels";
 import { givenName, nameOf, shorten, squeeze } from "../dom/names";
-import { FIELD_ROLES, isNativeField, TOGGLE_ROLES } from "../dom/roles";
+import { CONTROL_ROLES, FIELD_ROLES, isNativeField, TOGGLE_ROLES } from "../dom/roles";
 import { WITHHELD } from "../dom/sensitive";
 import { contains, parentOf } from "../dom/tree";
 import { clueTo, LONGEST_VALUE, quoted } from "./facts";
-import { eachPart, type Group, type Item, isGap, type Part, solid, type Words } from "./parts";
+import { eachPart, type Group, type Item, isGap, type Part, solid, type Words, wordsIn } from "./parts";
 
 const LONGEST_LABEL = 120;
 const SHORT_NAME = 40;
@@ -23,7 +23,7 @@ function labelTexts(parts: Part[], texts = new Map<Node, string>()): Map<Node, s
     labelTexts(part.children, texts);
     if (part.kind !== "item" || !(FIELD_ROLES.has(part.role) || TOGGLE_ROLES.has(part.role))) continue;
     for (const label of labelsOf(part.node)) {
-      const walker = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
+      const walker = document.createTreeWalker(label, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
       while (walker.nextNode()) texts.set(walker.currentNode, part.name);
       for (const slot of label.querySelectorAll("slot"))
         for (const node of slot.assignedNodes()) texts.set(node, part.name);
@@ -37,7 +37,10 @@ function pruneAll(parts: Part[], labels: Map<Node, string>, out: Part[] = []): P
     if (isGap(part)) out.push(part);
     else if (part.kind === "words") {
       if (!labels.get(part.node)?.includes(part.text.trim()) && !repeatsMask(part, out)) out.push(part);
-    } else {
+    } else if (
+      !(part.kind === "item" && part.role === "image" && part.name && labels.get(part.node)?.includes(part.name))
+    ) {
+      if (part.kind === "item" && !part.name && isUnexplained(part, out)) part.facts.push(...clueTo(part.node));
       part.children = part.children.length ? pruneAll(part.children, labels) : part.children;
       for (const kept of part.kind === "item" ? pruneItem(part) : pruneGroup(part)) out.push(kept);
     }
@@ -45,15 +48,18 @@ function pruneAll(parts: Part[], labels: Map<Node, string>, out: Part[] = []): P
   return out;
 }
 
+/** A field is explained by the text before it, or by its value. */
+function isUnexplained({ role, facts }: Item, before: Part[]): boolean {
+  if (!FIELD_ROLES.has(role)) return CONTROL_ROLES.has(role);
+  const last = before.findLast((part) => !isGap(part)) as Exclude<Part, string> | undefined;
+  return last?.kind !== "words" && !facts[0]?.startsWith("=");
+}
+
 /** How many pieces a private text has is private too. */
 function repeatsMask(words: Words, before: Part[]): boolean {
   if (words.text !== WITHHELD) return false;
   const last = before.findLast((part) => !isGap(part)) as Exclude<Part, string> | undefined;
   return last?.kind === "words" && last.text === WITHHELD;
-}
-
-function textOf(parts: Part[]): string {
-  return squeeze(parts.map((part) => (isGap(part) ? " " : part.kind === "words" ? part.text : "")).join(""));
 }
 
 function pruneItem(item: Item): Part[] {
@@ -86,7 +92,7 @@ function withValue(field: Item): Item {
   );
   if (isNativeField(field.node) || inside.some((part) => part.kind !== "words") || between.includes("block"))
     return field;
-  const value = textOf(field.children);
+  const value = wordsIn(field.children);
   if (value.length > LONGEST_VALUE) return field;
   const facts = field.facts.filter((fact) => !/^(= |hint )/.test(fact));
   return { ...field, facts: [`= ${quoted(value)}`, ...facts], children: [] };
@@ -94,7 +100,7 @@ function withValue(field: Item): Item {
 
 function pruneClickable(item: Item): Part[] {
   const inside = solid(item.children);
-  const text = textOf(item.children);
+  const text = wordsIn(item.children);
   const controls = inside.filter((part) => part.kind === "item" && part.role !== "image");
   // A wrapper around a control adds nothing to it.
   if (controls.length && !text && item.role === "clickable") return item.children;

@@ -1,12 +1,12 @@
 // Cuts a text node into the pieces that an outline can show and be resumed at.
-import { type Box, boxOf } from "../dom/boxes";
+import { type Box, measure } from "../dom/boxes";
 
 const LONGEST_PIECE = 240;
 const range = new Range();
 
 export function boxOfText(node: Text): Box {
   range.selectNodeContents(node);
-  return boxOf(range);
+  return measure(range);
 }
 
 /** The offsets between which a long text is in view, out to whole words. */
@@ -19,7 +19,7 @@ export function offsetsInView(node: Text, box: Box, view: Box): [number, number]
       const middle = (low + high) >> 1;
       range.setStart(node, middle);
       range.setEnd(node, Math.min(data.length, middle + 16 + data.slice(middle, middle + 400).search(/\S/)));
-      if (holds(boxOf(range))) high = middle;
+      if (holds(measure(range))) high = middle;
       else low = middle;
     }
     return low;

@@ -42,12 +42,12 @@ export class Writer {
       for (const span of line.spans) {
         const own = span.text + (span.after ?? "");
         const [spanCost, spanLength] = span.role ? [REF_TOKENS, REF_CHARS] : [0, 0];
+        const ownCost = tokensIn(own);
         const over =
-          this.tokens + cost + spanCost + tokensIn(own) > tokens ||
-          this.chars + length + spanLength + own.length > chars;
+          this.tokens + cost + spanCost + ownCost > tokens || this.chars + length + spanLength + own.length > chars;
         // Paging must move on, however little room there is.
         if (over && !(split && !index && !count)) break;
-        cost += spanCost + tokensIn(own);
+        cost += spanCost + ownCost;
         length += spanLength + own.length;
         count++;
       }
