@@ -2,6 +2,10 @@
 
 import contextlib
 import json
+import os
+import re
+import tempfile
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import expect, sync_playwright
@@ -10,6 +14,7 @@ from rig.browser import EXTENSION
 from rig.site import until
 
 PANEL_URL = EXTENSION + "panel.html"
+AXE = Path(__file__).parents[2] / "extension/node_modules/axe-core/axe.min.js"
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -59,6 +64,21 @@ class Desk:
         page.bring_to_front()
         return page
 
+    @contextlib.contextmanager
+    def downloads(self, count=1):
+        """Gives a list that afterwards holds the files that the browser saved meanwhile."""
+        folder, saved = Path(tempfile.mkdtemp(dir=self.browser.user.folder)), []
+        session = self.connection.new_browser_cdp_session()
+        session.send("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
+        yield saved
+
+        def complete():
+            return sorted(file for file in folder.iterdir() if file.suffix != ".crdownload" and file.stat().st_size)
+
+        until(lambda: len(complete()) == count, 30, "the download")
+        saved.extend(complete())
+        session.detach()
+
     def _attach(self):
         if self.connection:
             self.connection.close()
@@ -95,3 +115,67 @@ def open_panel(browser):
         finally:
             for panel in desk.panels():
                 desk.close_panel(panel)
+
+
+def composer(panel):
+    return panel.get_by_role("textbox", name="Message", exact=True)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def send(panel, text):
+    """Returns once the host has accepted it."""
+    composer(panel).fill(text)
+    composer(panel).press("Enter")
+    expect(composer(panel)).to_have_value("")
+
+
+def finished(panel, answer):
+    """Waits for the last run to end with this answer, and gives the answer's element."""
+    last = panel.locator(".answer[aria-busy=false]").last
+    expect(last).to_contain_text(answer)
+    expect(panel.locator(".status")).to_have_count(0)
+    return last
+
+
+def choose(panel, menu, item):
+    panel.get_by_role("button", name=menu).click()
+    panel.locator("[role^=menuitem]", has_text=item).click()
+
+
+def open_settings(panel, section):
+    button(panel, "Settings").click()
+    panel.get_by_role("button", name=re.compile(f"^{section}")).click()
+    expect(panel.get_by_role("heading", level=1)).to_have_text(section)
+
+
+def audit(panel, name):
+    """Asserts that axe-core finds nothing in either theme, and that nothing sticks out of a narrow panel.
+
+    With `TABHAND_SHOTS` set to a folder, it also saves the screen there in both themes and at three widths.
+    """
+    if not panel.evaluate("'axe' in window"):
+        panel.evaluate(AXE.read_text() + ";0")
+    size = panel.evaluate("({width: innerWidth, height: innerHeight})")
+    for scheme in ("dark", "light"):
+        panel.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        assert panel.evaluate(_VIOLATIONS) == [], f"{name}, {scheme}"
+        for width in (320, 400, 800) if (folder := os.environ.get("TABHAND_SHOTS")) else ():
+            panel.set_viewport_size({"width": width, "height": 700})
+            panel.screenshot(path=f"{folder}/{name}-{scheme}-{width}.png")
+    panel.set_viewport_size(size | {"width": 320})
+    assert panel.evaluate(_STICKING_OUT) == [], name
+    panel.set_viewport_size(size)
+
+
+_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"], iframes: false})).violations
+    .flatMap(({id, nodes}) => nodes.map(node => `${id}: ${node.html} ${node.failureSummary}`))"""
+_STICKING_OUT = """async () => {
+    for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+    return [...document.querySelectorAll("#app *:not(pre *, table, table *, .clip *, svg *)")]
+        .filter(element => element.checkVisibility({visibilityProperty: true}))
+        .filter(element => element.getBoundingClientRect().right > innerWidth + 1)
+        .map(element => element.outerHTML.slice(0, 200));
+}"""

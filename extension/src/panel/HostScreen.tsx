@@ -1,9 +1,11 @@
 // What the panel shows while it has no host: which fault it is, and the command that mends it.
+
 import type { HostState } from "../link";
 import { retryHost } from "./host";
 import { t } from "./i18n";
 import { Button } from "./ui/Button";
 import { Command } from "./ui/Copy";
+import { Said } from "./ui/Said";
 
 export type HostFault = Extract<HostState, { detail: string }>;
 
@@ -18,7 +20,11 @@ export function HostScreen({ fault: { state, detail } }: { fault: HostFault }) {
         </div>
         <div class="stack group">
           <Command text={state === "crashed" ? "tabhand doctor" : "tabhand install"} />
-          {state !== "missing" && <p class="muted small hero">{detail}</p>}
+          {state !== "missing" && (
+            <p class="muted small hero">
+              <Said text={detail} />
+            </p>
+          )}
         </div>
         {state === "client_too_old" ? (
           <Button kind="primary" icon="retry" onClick={() => chrome.runtime.reload()}>

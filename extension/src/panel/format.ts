@@ -12,3 +12,11 @@ export function formatSeconds(seconds: number): string {
 export function formatBytes(bytes: number): string {
   return bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / (1 << 20)).toFixed(1)} MB`;
 }
+
+/** The time for today, and else the date. */
+export function formatMoment(seconds: number): string {
+  const when = new Date(seconds * 1000);
+  const today = when.toDateString() === new Date().toDateString();
+  const locale = navigator.language.startsWith(language) ? navigator.language : language; // for its region's clock
+  return when.toLocaleString(locale, today ? { timeStyle: "short" } : { month: "short", day: "numeric" });
+}

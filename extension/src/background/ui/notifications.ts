@@ -52,15 +52,12 @@ function forgetAllBut(open: string[]): void {
 onHostState(() => forgetAllBut([]));
 
 // The panel opens only within the click, when there is no time to ask which window is in front.
-void chrome.windows.getLastFocused().then(
-  ({ id }) => noteWindow(id),
-  () => {},
-);
-chrome.windows.onFocusChanged.addListener(noteWindow);
-
-function noteWindow(id: number | undefined): void {
-  if (id !== chrome.windows.WINDOW_ID_NONE) lastWindow = id;
+async function noteWindow(): Promise<void> {
+  lastWindow = (await chrome.windows.getLastFocused({ windowTypes: ["normal"] }).catch(() => undefined))?.id;
 }
+
+void noteWindow();
+for (const event of [chrome.windows.onFocusChanged, chrome.windows.onRemoved]) event.addListener(noteWindow);
 
 chrome.notifications.onClicked.addListener((id) => {
   void chrome.notifications.clear(id);

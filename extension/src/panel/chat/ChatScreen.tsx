@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { AppFollowUps, AppPane, hasCards, paneOpen } from "../../apps/slots";
 import { Composer } from "../composer/Composer";
 import { focusComposer } from "../composer/text-box";
@@ -19,9 +19,9 @@ const FirstModel = lazy(() => import("../settings/FirstModel"));
 /** Stays mounted under the other screens, so that its scroll position and its app pages last. */
 export function ChatScreen({ chat, covered }: { chat: Chat; covered: boolean }) {
   const { title, last_seq } = chat.info.value;
-  const empty = last_seq === 0 && !hasCards.value && !chat.current.value && !chat.accepted.value;
+  const empty = last_seq === 0 && !hasCards.value && !chat.current.value;
   const needsModel = empty && models.value?.connections.length === 0;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!covered) focusComposer();
   }, [covered, chat, needsModel]);
   const showHistory = (): void => {

@@ -29,6 +29,7 @@ export function Message({ chat, record, editable }: { chat: Chat; record: UserRe
   const { text, enclosures } = record;
   return (
     <div class="message">
+      {record.app && <p class="muted small">{t("sentByApp", record.app)}</p>}
       {enclosures.length > 0 && (
         <div class="enclosures">
           {enclosures.map((enclosure, at) => (

@@ -10,6 +10,7 @@ import { showFailure } from "../toast";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/Copy";
 import { Notice } from "../ui/Notice";
+import { Said } from "../ui/Said";
 import { openSettings } from "../view";
 import type { Part, RunGroup } from "./group";
 import { Markdown } from "./Markdown";
@@ -84,6 +85,7 @@ function Answer({ session, source, run }: { session: string; source: TurnRecord 
   return (
     <div class="answer" aria-busy={!record}>
       <Markdown session={session} source={"seq" in source ? source.html : source} />
+      {record?.cut_off && run?.status === "completed" && <Notice>{t("cutOff")}</Notice>}
       {record && (
         <div class="answer-foot">
           <CopyButton text={() => record.text} label={t("copyAnswer")} />
@@ -98,10 +100,10 @@ function Unfinished({ run: { session, kind, status, code, reason }, current }: {
   const goOn = () =>
     host.call(kind === "compaction" ? "chat.compact" : "chat.continue", { session }).catch(showFailure);
   return (
-    <Notice tone={status === "failed" ? "danger" : "plain"}>
+    <Notice tone={status === "failed" && current ? "danger" : "plain"}>
       <p>
         <strong>{t(`status_${status}`)}</strong>
-        {reason && <span class="reason">{reason}</span>}
+        {reason && <Said text={reason} />}
       </p>
       {current && (
         <div class="actions">

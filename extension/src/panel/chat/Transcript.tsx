@@ -21,10 +21,11 @@ export function Transcript({ chat }: { chat: Chat }) {
   useSteadyWhenOlderArrive(scroller.current, records[0]?.seq);
 
   const current = chat.current.value;
-  const accepted = chat.accepted.value;
+  // The message that starts a run waits in the queue too, while its page is read.
+  const queued = chat.busy.value ? chat.queued.value : [];
+  const begun = groups.some(({ id }) => id === current?.id);
   // A run may have no record yet, or never get one, as a compaction that failed.
-  const shown =
-    current && !groups.some(({ id }) => id === current.id) ? [...groups, { id: current.id, parts: [] }] : groups;
+  const shown = current && !begun ? [...groups, { id: current.id, parts: [] }] : groups;
   const lastMessage = records.findLast((record) => record.kind === "user");
   const olderBefore = chat.log.olderBefore;
   return (
@@ -37,9 +38,8 @@ export function Transcript({ chat }: { chat: Chat }) {
           {shown.map((group) => (
             <Run key={group.id} chat={chat} group={group} newest={group === groups.at(-1)} lastMessage={lastMessage} />
           ))}
-          {accepted && <PendingMessage text={accepted.text} />}
-          {chat.queued.value.map((text, at) => (
-            <PendingMessage key={at} text={text} note={t("queued")} />
+          {queued.map((text, at) => (
+            <PendingMessage key={at} text={text} note={begun || at > 0 ? t("queued") : ""} />
           ))}
         </div>
       </section>

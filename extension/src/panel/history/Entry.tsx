@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { ListedSession, SessionInfo } from "../../protocol.generated";
 import { saveFile } from "../files";
+import { formatMoment } from "../format";
 import { host } from "../host";
 import { t } from "../i18n";
 import { openChat } from "../state/open-chat";
@@ -31,6 +32,7 @@ export function Entry({ listed: { session, excerpt } }: { listed: ListedSession 
           <span class={`badge ${waits ? "attention" : ""}`}>{t(waits ? "status_waiting" : "status_working")}</span>
         )}
       </button>
+      {!waits && !active && <time class="muted small">{formatMoment(session.updated)}</time>}
       <Menu label={t("actionsFor", title)} face={<Icon name="more" />}>
         <MenuItem icon="edit" label={t("rename")} onChoose={() => setDialog("rename")} />
         <MenuItem icon="download" label={t("exportMarkdown")} onChoose={exportAs("markdown")} />

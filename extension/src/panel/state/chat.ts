@@ -29,8 +29,6 @@ export class Chat {
   readonly progress = signal<StepProgress>();
   readonly queued = signal<string[]>([]);
   readonly chips = signal<ContextChip[]>([]);
-  /** A message that was accepted here, shown until its record arrives. */
-  readonly accepted = signal<{ id: string; text: string }>();
   /** Counts this panel's sends, each of which brings the end of the transcript into view. */
   readonly sends = signal(0);
   private readonly currentId = signal("");
@@ -54,12 +52,7 @@ export class Chat {
   }
 
   async send(message: Draft, taken: Draft): Promise<void> {
-    const before = this.current.peek();
-    const id = await this.draft.send(message, taken);
-    const now = this.current.peek();
-    const recorded = this.log.records.peek().some((record) => record.kind === "user" && record.send === id);
-    const over = now !== before && !isActive(now);
-    if (!isActive(before) && !recorded && !over) this.accepted.value = { id, text: message.text };
+    await this.draft.send(message, taken);
     this.sends.value++;
   }
 
@@ -78,10 +71,7 @@ export class Chat {
     batch(() => {
       for (const run of runs) this.keep(run);
       this.log.add(records);
-      for (const record of records) {
-        if (record.kind === "turn") this.recordedTurns.add(record.turn);
-        if (record.kind === "user" && record.send === this.accepted.peek()?.id) this.accepted.value = undefined;
-      }
+      for (const record of records) if (record.kind === "turn") this.recordedTurns.add(record.turn);
       this.dropOutdatedPreview();
     });
     void this.fillGaps();
@@ -91,7 +81,6 @@ export class Chat {
     batch(() => {
       this.keep(run);
       if (run.started >= (this.current.peek()?.started ?? 0)) this.currentId.value = run.id;
-      if (!this.busy.peek()) this.accepted.value = undefined;
       this.dropOutdatedPreview();
     });
   }

@@ -32,8 +32,8 @@ export class SessionDraft {
     if (!this.unsaved && !this.sending.peek()) this.content.value = saved;
   }
 
-  /** `taken` is the part of the draft that the message was made of. Gives the id of the send. */
-  async send(message: Draft, taken: Draft): Promise<string> {
+  /** `taken` is the part of the draft that the message was made of. */
+  async send(message: Draft, taken: Draft): Promise<void> {
     const same = JSON.stringify(this.doubtful?.message) === JSON.stringify(message);
     const id = (same && this.doubtful?.id) || crypto.randomUUID();
     this.sending.value = true;
@@ -41,7 +41,6 @@ export class SessionDraft {
     try {
       await host.call("chat.send", { session: this.session, id, draft: message });
       this.clear(taken);
-      return id;
     } catch (error) {
       if (error instanceof Failure && error.code === "disconnected") this.doubtful = { id, message, taken };
       throw error;

@@ -36,11 +36,7 @@ function ifShown(session: string): Chat | undefined {
   return sessionId.peek() === session ? chat.peek() : undefined;
 }
 
-onConnected(() => (sessionId.peek() ? load({ session: sessionId.peek() }).catch(fallBack) : load({})));
-
-function fallBack(error: { code?: string }): Promise<void> {
-  return error.code === "unknown_session" ? load({}) : Promise.reject(error);
-}
+onConnected(() => load({ session: sessionId.peek() || null }));
 
 host.listen("records.saved", (page) => ifShown(page.session)?.addPage(page));
 host.listen("run.changed", (run) => ifShown(run.session)?.setRun(run));

@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { messageOf } from "../toast";
 import { Button } from "./Button";
 import { Notice } from "./Notice";
+import { Said } from "./Said";
 
 export interface FormProps {
   /** The submit button's label. */
@@ -20,6 +21,10 @@ export interface FormProps {
 export function Form({ action, danger, onSubmit, onCancel, other, children }: FormProps) {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState("");
+  const actions = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (failure) actions.current?.scrollIntoView({ block: "nearest" });
+  }, [failure]);
   const submit = async (event: Event): Promise<void> => {
     event.preventDefault();
     if (busy) return;
@@ -33,10 +38,10 @@ export function Form({ action, danger, onSubmit, onCancel, other, children }: Fo
       {children}
       {failure && (
         <Notice tone="danger" live>
-          {failure}
+          <Said text={failure} />
         </Notice>
       )}
-      <div class="actions end">
+      <div ref={actions} class="actions end">
         {failure && other}
         {onCancel && <Button onClick={onCancel}>{t("cancel")}</Button>}
         <Button type="submit" kind={danger ? "danger" : "primary"} icon={busy ? "spinner" : undefined} aria-busy={busy}>

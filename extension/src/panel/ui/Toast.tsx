@@ -3,6 +3,7 @@ import { t } from "../i18n";
 import { announcement, toast } from "../toast";
 import { IconButton } from "./Button";
 import { Icon } from "./Icon";
+import { Said } from "./Said";
 
 const SUCCESS_MS = 3000;
 const FAILURE_MS = 15_000;
@@ -30,7 +31,9 @@ export function Toast() {
       {shown && (
         <div class="toast" popover="manual" ref={raise}>
           <Icon name={shown.failed ? "alert" : "check"} />
-          <span class="grow">{shown.text}</span>
+          <span class="grow">
+            <Said text={shown.text} />
+          </span>
           <IconButton small icon="close" label={t("dismiss")} onClick={dismiss} />
         </div>
       )}
