@@ -6,6 +6,9 @@ import os
 import signal
 from logging.handlers import RotatingFileHandler
 
+if __name__ == "__main__":
+    gc.disable()  # until the handshake: imports make many objects and next to no garbage
+
 import trio
 
 from tabhand_core.protocol.base import Role
@@ -37,6 +40,7 @@ async def serve(stream: trio.abc.Stream, home: Home) -> None:
             features.attach_all(host)
             nursery.start_soon(_watch_store, host)
             gc.freeze()  # what start-up made lives for good, so later collections need not walk it
+            gc.enable()
         return Welcome(version=VERSION, profile=host.hello.profile, browser=host.hello.browser)
 
     router.handle(HELLO, greet)

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,7 @@ import pytest
 from rig.browser import FLAGS
 from rig.machine import put_program
 from rig.site import until
+from tabhand_host.home import BUNDLE
 from tabhand_host.install.launcher import running_hosts
 from tabhand_host.install.processes import is_alive
 
@@ -98,6 +100,18 @@ def test_launch_starts_a_browser_for_one_command(user, chromium, site):
     user.cli("call", "--launch", "app_tabs", json.dumps({"action": "go", "url": site.origin + "/page"}))
     assert "/page" in {hit.path for hit in site.hits}
     assert running_hosts(user.home) == []
+
+
+def test_a_new_build_of_the_same_version_replaces_the_cached_worker(user, chromium, site, tmp_path):
+    chromium()
+    user.cli("call", "--launch", "app_tabs", '{"action": "list"}')
+    worker = shutil.copytree(BUNDLE, tmp_path / "bundle") / "chromium/background.js"
+    worker.write_text(f'chrome.tabs.create({{url: "{site.origin}/new"}});{worker.read_text()}')
+    swap = f"import tabhand_host.home as home; home.BUNDLE = home.Path({str(worker.parents[1])!r})"
+    program = shlex.quote(f"{swap}; from tabhand_host.cli.main import main; main()")
+    user.command = put_program(tmp_path / "newer", f'exec {shlex.quote(sys.executable)} -c {program} "$@"')
+    with started(user, "--headless"):
+        until(lambda: "/new" in {hit.path for hit in site.hits}, 30)
 
 
 def test_branded_chrome_gets_the_steps_and_is_waited_for(user, chromium):

@@ -1,5 +1,7 @@
 """The browser of `tabhand start`: a profile of Tabhand's own, with the extension loaded and the host registered."""
 
+import hashlib
+import json
 import math
 import os
 import shutil
@@ -10,6 +12,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 import psutil
@@ -81,9 +84,23 @@ class Launch:
         return {**self.machine.environment, OWN_BROWSER_VARIABLE: "1"}
 
     def prepare(self) -> None:
-        refresh_extension(self.home, "chromium")
+        self._forget_other_worker(refresh_extension(self.home, "chromium") / "background.js")
         ensure_launcher(self.home, self.machine)
-        Registrar(self.home, self.machine).register(self.browser, self.profile)
+        registrar = Registrar(self.home, self.machine)
+        registrar.register(self.browser, self.profile)
+        if not (preferences := self.profile / "Default/Preferences").exists():
+            ids = [urlsplit(origin).netloc for origin in registrar.manifest("chromium")["allowed_origins"]]
+            preferences.parent.mkdir(parents=True, exist_ok=True)
+            preferences.write_text(json.dumps({"extensions": {"pinned_extensions": ids}}))  # a button on the toolbar
+
+    def _forget_other_worker(self, worker: Path) -> None:
+        """Chromium goes on running its cached copy of a service worker, even if the extension's version changes."""
+        mark, digest = self.profile / "Tabhand Worker", hashlib.sha256(worker.read_bytes()).digest()
+        if not (mark.exists() and mark.read_bytes() == digest):
+            for cache in ("Database", "ScriptCache"):
+                shutil.rmtree(self.profile / "Default/Service Worker" / cache, ignore_errors=True)
+            self.profile.mkdir(exist_ok=True)
+            mark.write_bytes(digest)
 
     def command(self, url: str | None, headless: bool) -> list[str]:
         flags = [*_FLAGS, f"--user-data-dir={self.profile}"]

@@ -35,16 +35,17 @@ _IDEAS = """Things to try:
 async def give_tour(url: str, door: Door, *, hidden: bool, converse: bool) -> None:
     storage = Storage.open()
     model = await _find_model(storage)
+    seen = await _look(storage, url, door) if not (model and hidden) else ""
     if not model:
         click.echo("\nNo model is connected, so there is no assistant yet. This is what one would see:\n")
-        click.echo(visible(await _look(storage, url, door)))
+        click.echo(visible(seen))
         click.echo(f"\n{_how_to_connect(hidden)}")
     elif converse:
         await _converse(url, door)
     elif hidden:
         click.echo(f"\nIn another terminal: tabhand ask --url {url} TASK\n{_IDEAS}")
     else:
-        click.echo(f"\nPress Tabhand's button (under the toolbar's puzzle piece) to open the panel.\n{_IDEAS}")
+        click.echo(f"\nPress Tabhand's toolbar button to open the panel.\n{_IDEAS}")
 
 
 async def _find_model(storage: Storage) -> str | None:
@@ -61,17 +62,14 @@ async def _find_model(storage: Storage) -> str | None:
 
 async def _look(storage: Storage, url: str, door: Door) -> str:
     """Through the same tool and guard as a model. The port may be another program's later, so the grant goes again."""
-    ledger, grant = (
-        open_ledger(storage),
-        Grant(kind="site", subject=url.rstrip("/"), detail="read", profile=door.profile),
-    )
+    ledger = open_ledger(storage)
+    grant = Grant(kind="site", subject=url.rstrip("/"), detail="read", profile=door.profile)
     was_granted = any(entry.grant == grant for entry in ledger.entries())
     ledger.add(grant)
     try:
         async with connect(Router(), choice=door.profile) as reached:
-            seen = await reached.host.call(
-                CALL_TOOL, AgentCall(name="app_tabs", arguments={"action": "go", "url": url})
-            )
+            go = AgentCall(name="app_tabs", arguments={"action": "go", "url": url})
+            seen = await reached.host.call(CALL_TOOL, go)
     finally:
         ledger.revoke(lambda entry: entry.grant == grant and not was_granted)
     if seen.error:
@@ -82,7 +80,7 @@ async def _look(storage: Storage, url: str, door: Door) -> str:
 def _how_to_connect(hidden: bool) -> str:
     tabhand = "tabhand" if shutil.which("tabhand") else shlex.quote(str(Path(sys.executable).with_name("tabhand")))
     ways = [
-        *([] if hidden else ["Press Tabhand's button (under the toolbar's puzzle piece), and choose one there."]),
+        *([] if hidden else ["Press Tabhand's toolbar button, and choose one there."]),
         f"Set one of these and run this again: {', '.join(KEY_VARIABLES)}",
         f"{tabhand} model add local --api ollama --url http://127.0.0.1:11434 --model MODEL",
     ]

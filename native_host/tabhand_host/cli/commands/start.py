@@ -35,9 +35,12 @@ def command(url: str | None, headless: bool, practice: bool) -> None:
 
 async def _run(url: str | None, *, headless: bool, practice: bool, in_terminal: bool) -> None:
     hidden = headless or in_terminal
-    page = None if practice and hidden else url  # with no window, the tour opens it in the blank tab
-    async with own_browser(page, hidden) as running:
-        if not running.process and (page or not hidden):
+    page = None if practice else url  # the tour opens the practice site in the blank tab
+    # A window's first page can hang if the extension loads meanwhile, so it is opened once that is done.
+    async with own_browser(page if hidden else None, hidden) as running:
+        if running.process is None and (page or not hidden):
+            await hand_over(running, url)
+        elif page and not hidden:
             await hand_over(running, page)
         state = "is running" if running.process else "was running already"
         click.echo(f"{running.door.browser} {state}, with Tabhand connected.")
