@@ -38,10 +38,9 @@ async def _run(url: str | None, *, headless: bool, practice: bool, in_terminal: 
     page = None if practice else url  # the tour opens the practice site in the blank tab
     # A window's first page can hang if the extension loads meanwhile, so it is opened once that is done.
     async with own_browser(page if hidden else None, hidden) as running:
-        if running.process is None and (page or not hidden):
+        unshown = (page and not hidden) if running.process else (page or not hidden)
+        if unshown:
             await hand_over(running, url)
-        elif page and not hidden:
-            await hand_over(running, page)
         state = "is running" if running.process else "was running already"
         click.echo(f"{running.door.browser} {state}, with Tabhand connected.")
         if url and practice:
