@@ -28,12 +28,12 @@ class Offscreen:
             return self._peer
 
     def close(self) -> None:
-        if self._ready:
+        if self._ready is not None:
             self._peer = self._ready = None
             self.host.browser.notify(CLOSE_OFFSCREEN, Nothing())
 
     def on_ready(self, params: Nothing, peer: Peer) -> None:
-        if self._ready:
+        if self._ready is not None:
             self._peer = peer
             self._ready.set()
             self.host.nursery.start_soon(self._watch, peer)
