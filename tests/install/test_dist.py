@@ -14,7 +14,7 @@ from tabhand_host import VERSION
 
 pytestmark = [pytest.mark.dist, pytest.mark.timeout(600)]
 ROOT = Path(__file__).parents[2]
-JOBS = ["tests/install/test_desktop.py"]
+JOBS = ["tests/browser/test_main_job.py", "tests/install/test_desktop.py"]
 
 
 def run(*command, **variables):
