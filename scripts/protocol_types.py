@@ -3,6 +3,7 @@
 import importlib
 import json
 import pkgutil
+from collections import Counter
 from typing import Any
 
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
@@ -20,7 +21,9 @@ def generate() -> str:
         if found.name != "peer"
     ]
     values = [value for module in modules for value in vars(module).values()]
-    calls = {value.name: value for value in values if isinstance(value, Method | Notice)}.values()
+    calls = list(dict.fromkeys(value for value in values if isinstance(value, Method | Notice)))
+    if twice := [name for name, count in Counter(call.name for call in calls).items() if count > 1]:
+        raise SystemExit(f"The protocol declares {', '.join(twice)} twice.")
     models = {value for value in values if isinstance(value, type) and issubclass(value, Wire)} - {Wire}
     mode: JsonSchemaMode = "validation"
     names, schema = models_json_schema([(model, mode) for model in sorted(models, key=repr)])
