@@ -13,7 +13,7 @@ from rig.browser import Browser, User
 from rig.pages import devtools
 from rig.site import Site, until
 
-ROUNDS, LOADS, CALLS = 6, 12, 25
+ROUNDS, LOADS, CALLS = 14, 12, 25
 FORM = "<h1>Order</h1>" + "<p><label>Town <input></label> Some words about this field.</p>" * 100
 # Each load reports its own time, from the first byte to the load event, and starts the next.
 TIMED = f"""{FORM}<script>onload = () => {{

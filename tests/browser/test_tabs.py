@@ -185,12 +185,13 @@ def test_downloads_are_reported_and_readable(agent, site):
 
 
 def test_a_discarded_tab_is_woken(agent, browser, site, front):
-    tab = open_as_user(browser, url := site.page("Sleepy", "/sleepy"))
+    tab = open_as_user(browser, url := site.page("Sleepy <button onclick=\"this.after('Woke')\">Poke</button>", "/sleepy"))
     name = name_of(agent, url)
     assert in_worker(browser, f"return (await chrome.tabs.discard({tab['id']})).discarded")
     assert "Sleepy" in agent.call("app_tabs", action="switch", tab=name)
     assert len(site.sent("/sleepy")) == 2
-    assert capture(agent)[0].width == front["width"]
+    assert "Woke" in agent.call("app_interact", steps=[{"action": "click", "selector": "button"}])
+    assert agent.attempt("app_capture").error == "hidden_tab"
     assert in_worker(browser, FRONT) == front["id"]
 
 

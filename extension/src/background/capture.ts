@@ -5,6 +5,7 @@ import { develop, QUALITY } from "./develop";
 import { host } from "./host";
 
 const KEPT_MS = 60_000;
+const STALL_MS = 150;
 const QUOTA_MS = 550; // Chromium allows two captures of the visible tab a second
 const JPEG = { format: "jpeg", quality: QUALITY } as const;
 
@@ -13,17 +14,22 @@ let lastShot = 0;
 let lastVisibleAt = 0;
 
 async function throughDebugger(tabId: number): Promise<string> {
-  // A hidden tab draws no frames, unless it is being filmed.
+  const shot = command<{ data: string }>({ tabId }, "Page.captureScreenshot", { ...JPEG, optimizeForSpeed: true }).then(
+    ({ data }) => data,
+    () => Promise.reject(new Failure("unsteady", "The page changed during the capture.")),
+  );
+  const quick = await Promise.race([shot, new Promise<void>((resolve) => setTimeout(resolve, STALL_MS))]);
+  if (quick) return quick;
+  if ((await chrome.tabs.get(tabId)).width === 0) {
+    throw new Failure(
+      "hidden_tab",
+      "The browser draws nothing in a tab that it has unloaded, until the user shows it. Open its URL in a new tab.",
+    );
+  }
+  // A hidden tab may draw no frames until it is being filmed.
   const film = (method: string, params = {}) => void command({ tabId }, method, params).catch(() => {});
   film("Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 });
-  try {
-    const shot = command<{ data: string }>({ tabId }, "Page.captureScreenshot", { ...JPEG, optimizeForSpeed: true });
-    return (await shot).data;
-  } catch {
-    throw new Failure("unsteady", "The page changed during the capture.");
-  } finally {
-    film("Page.stopScreencast");
-  }
+  return shot.finally(() => film("Page.stopScreencast"));
 }
 
 /** The browser captures whichever tab is in front, so this one must be there throughout. */
