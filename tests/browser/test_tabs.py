@@ -185,7 +185,9 @@ def test_downloads_are_reported_and_readable(agent, site):
 
 
 def test_a_discarded_tab_is_woken(agent, browser, site, front):
-    tab = open_as_user(browser, url := site.page("Sleepy <button onclick=\"this.after('Woke')\">Poke</button>", "/sleepy"))
+    tab = open_as_user(
+        browser, url := site.page("Sleepy <button onclick=\"this.after('Woke')\">Poke</button>", "/sleepy")
+    )
     name = name_of(agent, url)
     assert in_worker(browser, f"return (await chrome.tabs.discard({tab['id']})).discarded")
     assert "Sleepy" in agent.call("app_tabs", action="switch", tab=name)
