@@ -75,19 +75,20 @@ class Run:
 
     async def drive(self, driver: Driver) -> Ending:
         """Never raises, unless the host itself is ending."""
-        async with open_job(self.job):
-            try:
+        try:
+            async with open_job(self.job):
                 with self._scope:
-                    return await driver(self)
+                    try:
+                        return await driver(self)
+                    finally:
+                        self.listening = False
                 return self._cancelled
-            except Failure as failure:
-                return Ending("failed", failure.code, failure.message)
-            except Exception as error:
-                # The exception's own words may quote a page, and logs hold no page text.
-                log.error("%s in a run\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-                return Ending("failed", "fault", f"Tabhand broke ({type(error).__name__}). Its log has the details.")
-            finally:
-                self.listening = False
+        except Failure as failure:
+            return Ending("failed", failure.code, failure.message)
+        except Exception as error:
+            # The exception's own words may quote a page, and logs hold no page text.
+            log.error("%s in a run\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+            return Ending("failed", "fault", f"Tabhand broke ({type(error).__name__}). Its log has the details.")
 
     def update(self, **changes: object) -> None:
         if self.info.status == "cancelling":
