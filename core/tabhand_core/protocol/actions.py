@@ -3,6 +3,7 @@
 from typing import Literal
 
 from tabhand_core.protocol.base import Method, Nothing, Role, Wire
+from tabhand_core.protocol.browser import FrameId
 
 
 class Point(Wire):
@@ -129,12 +130,26 @@ class Reading(Wire):
     value: str | None = None  # quoted; none if it is sensitive
 
 
+class PlannedAnswer(Wire):
+    accept: bool = False
+    text: str | None = None
+
+
+class Prompt(Wire):
+    """A dialog that was answered at once, or a popup that the page got no handle to."""
+
+    kind: Literal["alert", "confirm", "prompt", "popup"]
+    text: str  # the message, or the address
+    accepted: bool
+
+
 class Settled(Wire):
     pointer: Literal["landed", "stopped", "absent"] = "landed"  # `stopped` was about to land on something else
     changed: bool = False
     leaving: bool = False  # a navigation has begun
     chooser: bool = False  # a file chooser was kept from opening
     reading: Reading | None = None
+    prompts: list[Prompt] = []
     intact: list[str] = []  # refs of the fields that still hold what they were given
 
 
@@ -160,5 +175,7 @@ SCROLL = Method("page.scroll", Scroll, Scrolled, Role.HOST)
 UPLOAD = Method("page.upload", Files, Nothing, Role.HOST)
 CARRY = Method("page.carry", Nothing, Carried, Role.HOST)  # the pressed target, to the one aimed at before it
 NEXT_FRAME = Method("page.frame", Nothing, Nothing, Role.HOST)
+HOOK = Method("frames.hook", FrameId, Nothing, Role.HOST)
+STAND_BY = Method("page.stand_by", PlannedAnswer, Nothing, Role.HOST)  # for dialogs, until the next settling
 SETTLE = Method("page.settle", Settle, Settled, Role.HOST)
 AWAIT = Method("page.await", Await, Awaited, Role.HOST)

@@ -3,6 +3,7 @@ import "./apps/apps";
 import { keepHostConnected } from "./host";
 import "./capture";
 import "./downloads";
+import "./hooks";
 import "./logs";
 import "./scripts";
 import "./tabs";

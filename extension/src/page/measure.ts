@@ -1,5 +1,6 @@
 // A document's part in a capture: where things are, and scrolling there and back.
 import type { Box, FrameBox, Layout, Mark, Measure } from "../protocol.generated";
+import { hideCursor } from "./act/cursor";
 import { locate } from "./dom/locate";
 import { rectsToMask } from "./dom/masks";
 import { shownRefs } from "./dom/refs";
@@ -21,6 +22,7 @@ function inView({ x, y, width, height }: Box): boolean {
 }
 
 function measure({ ref, marks, bars }: Measure, visit: Visit): Layout {
+  hideCursor();
   const { offsetLeft = 0, offsetTop = 0, scale = 1 } = visualViewport ?? {};
   return {
     view: { x: offsetLeft, y: offsetTop, width: innerWidth / scale, height: innerHeight / scale },

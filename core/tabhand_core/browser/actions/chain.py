@@ -8,6 +8,7 @@ import trio
 from pydantic import JsonValue
 
 from tabhand_core.browser.actions.needs import needs_of
+from tabhand_core.browser.actions.prompts import HOW_TO_ACCEPT, Prompts
 from tabhand_core.browser.actions.settling import INTERRUPTIONS, LongPolls, Wake
 from tabhand_core.browser.actions.steps import Place, Step
 from tabhand_core.browser.actions.target import Purpose, Target, find
@@ -23,6 +24,7 @@ from tabhand_core.tools.tool import Call
 
 USER_PAUSE_SECONDS = 3  # without a key or a click, after which the user is taken to have finished
 MOST_YIELD_SECONDS = 45
+POPUP_SECONDS = 1
 MOST_TRIES = 4
 _FAULTS = {
     "cut": "The page cut the value short.",
@@ -49,6 +51,7 @@ class Chain:
     target: Target | None = None  # of the step under way
     wake: Wake | None = None  # of the last action
     notes: list[str] = field(default_factory=list)  # on the step under way, in the host's words
+    said: list[str] = field(default_factory=list)  # by the dialogs that it could not keep open
     shows: str | None = None  # what its field holds, if not what it was given
     intact: dict[Document, list[str]] = field(default_factory=dict)
     destination: Target | None = None  # of its drag
@@ -56,7 +59,12 @@ class Chain:
     _changed: bool = False
     _moves: int = 0
 
-    def begin_step(self) -> None:
+    @property
+    def prompts(self) -> Prompts:
+        return self.browsing.keep(Prompts)
+
+    def begin_step(self, next_step: Step | None) -> None:
+        self.prompts.next_step, self.said = next_step, []
         self.target = self.destination = self.shows = None
         self.notes, self._changed, self._moves = [], False, self.tab.moves
 
@@ -104,6 +112,9 @@ class Chain:
         document, guard = target.document, self.call.guard
         if self.tab.documents.get(document.frame) is not document:
             raise Failure("navigated", "The page was replaced before anything was done. Take a new snapshot.")
+        if not self.tab.attached and guard.allows(document.origin, "act"):
+            await self.prompts.stand_by(guard, document)
+        popups = len(self.browsing.popups)
         self.wake = wake = Wake(guard, self.tab, self.browsing.keep(LongPolls))
         try:
             await action()
@@ -118,11 +129,27 @@ class Chain:
         for outer, _ in target.frames:
             around = await wake.settle(outer, Settle(cursor=None if outer.parent else target.on_screen))
             self.stopped_outside |= bool(around and around.pointer == "stopped")
+        self.prompts.heard = settled.prompts if settled else []
+        await self._tell_prompts(popups)
         if settled:
             self.intact[document] = settled.intact
             if settled.chooser:
                 self.notes.append("it asks for a file: use upload on it")
         return settled
+
+    async def _tell_prompts(self, popups_before: int) -> None:
+        for dialog in self.prompts.dialogs:
+            self.said.append(dialog.text)
+            if dialog.kind == "alert":
+                self.notes.append("it showed an alert")
+            elif not dialog.accepted and not self.prompts.answer_step:
+                self.notes.append(f"a {dialog.kind} dialog opened and had to be DISMISSED. {HOW_TO_ACCEPT}")
+        for popup in (prompt for prompt in self.prompts.heard if prompt.kind == "popup"):
+            with trio.move_on_after(POPUP_SECONDS):
+                await self.tab.until(lambda: len(self.browsing.popups) > popups_before)
+            if len(self.browsing.popups) == popups_before:
+                advice = "The browser blocked the window that it opens. Open this with app_tabs, or ask the user."
+                raise Failure("popup_blocked", f"{advice}\n{popup.text}")
 
     def check(self, settled: Settled | None) -> None:
         """Fails unless the field holds what it was given."""

@@ -4,7 +4,7 @@ from tabhand_core.browser.actions.keys import parse_chord, printed
 from tabhand_core.browser.actions.stakes import stake_of
 from tabhand_core.browser.actions.steps import Step
 from tabhand_core.browser.document import Document
-from tabhand_core.permissions.needs import Confirm, Need, Send
+from tabhand_core.permissions.needs import Confirm, Need, Send, UseSite
 from tabhand_core.permissions.secret_values import PLACEHOLDER
 from tabhand_core.protocol.actions import Sighting
 
@@ -41,6 +41,12 @@ def needs_of(step: Step, document: Document, seen: Sighting | None) -> list[Need
     if text := _sent_text(step):
         needs.append(Send(document.origin, text))
     return [*needs, confirm] if confirm else needs
+
+
+def dialog_needs(step: Step, origin: str, kind: str = "") -> list[Need]:
+    """Closing an alert, or declining, only frees the page."""
+    use = UseSite(origin, "act" if step.accepts and kind != "alert" else "read", sentence(step, None))
+    return [use, Send(origin, step.reply)] if step.reply else [use]
 
 
 def _sent_text(step: Step) -> str:

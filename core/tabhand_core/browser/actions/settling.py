@@ -57,6 +57,8 @@ class Wake:
             await self._until_quiet()
             later = await self._ask(document, Settle())
             # A field that was right when its page left has done its job.
+            if later and settled:
+                later = later.model_copy(update={"prompts": settled.prompts + later.prompts})
             settled = later or settled
         return settled
 

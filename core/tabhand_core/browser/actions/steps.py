@@ -67,6 +67,8 @@ class Step(Arguments):
     @property
     def destination(self) -> Place:
         ref = re.fullmatch(r"\s*\[?(e\d+)\]?\s*", self.to or "")
+        if point := re.fullmatch(r"\s*(\d{1,5}(?:\.\d+)?)\s*,\s*(\d{1,5}(?:\.\d+)?)\s*", self.to or ""):
+            return Place(point=(float(point[1]), float(point[2])))
         return Place(ref=ref[1]) if ref else Place(selector=self.to or "")
 
     @property
@@ -86,6 +88,15 @@ class Step(Arguments):
     @property
     def checked(self) -> bool:
         return _TRUTHS[self.word]
+
+    @property
+    def accepts(self) -> bool:
+        return self.word not in ("dismiss", "false")
+
+    @property
+    def reply(self) -> str | None:
+        """The text for a prompt."""
+        return self.text if self.accepts and self.word not in ("accept", "true") else None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

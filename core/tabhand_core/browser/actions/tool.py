@@ -75,7 +75,7 @@ async def _interact(batch: Batch, call: Call, browsing: Browsing) -> Result:
     error = None
     for number, step in enumerate(batch.steps, 1):
         label = f"{number}. " * (len(batch.steps) > 1) + f"{step.action} {step.place.ref}".strip()
-        chain.begin_step()
+        chain.begin_step(batch.steps[number] if number < len(batch.steps) else None)
         try:
             await _ACTIONS[step.action](chain, step)
         except Failure as failure:
@@ -136,7 +136,8 @@ async def _foresee(chain: Chain, steps: list[Step]) -> list[Need]:
 
 def _outcome(label: str, chain: Chain) -> Parts:
     line = "; ".join([f"{label}: ok", *dict.fromkeys(chain.notes)])
-    return [f"{line}; it now shows:", Untrusted(chain.shows)] if chain.shows else [line]
+    parts: Parts = [f"{line}; it now shows:", Untrusted(chain.shows)] if chain.shows else [line]
+    return [*parts, *map(Untrusted, filter(None, chain.said))]
 
 
 def _refusal(label: str, failure: Failure, left: int, before: Parts) -> Parts:

@@ -3,7 +3,7 @@
 import trio
 
 from tabhand_core.browser.actions.chain import Chain, Confirmed
-from tabhand_core.browser.actions.needs import sentence
+from tabhand_core.browser.actions.needs import dialog_needs
 from tabhand_core.browser.actions.settling import LongPolls, Wake
 from tabhand_core.browser.actions.stakes import stake_of
 from tabhand_core.browser.actions.steps import Step
@@ -11,7 +11,7 @@ from tabhand_core.browser.reach import check_reachable
 from tabhand_core.browser.refs import MOST_FRAMES
 from tabhand_core.browser.tab import TOP
 from tabhand_core.failure import Failure
-from tabhand_core.permissions.needs import Confirm, Need, Send, UseSite
+from tabhand_core.permissions.needs import Confirm
 from tabhand_core.permissions.origins import origin_of
 from tabhand_core.protocol.actions import AIM, AWAIT, Aiming, Await, Settle
 
@@ -62,16 +62,12 @@ async def _wait_for_quiet(chain: Chain) -> None:
 async def answer_dialog(chain: Chain, step: Step) -> None:
     tab, guard = chain.tab, chain.call.guard
     if not (dialog := tab.dialog):
-        raise Failure("no_dialog", f"No dialog is open in {tab.name}. One that the page draws is answered by a click.")
-    accept = step.word not in ("dismiss", "false")
-    text = step.text if accept and step.word not in ("accept", "true") else None
+        return chain.prompts.check_answered(step)
+    accept, text = step.accepts, step.reply
     if text is not None and dialog.kind != "prompt":
         raise Failure("bad_value", f"A {dialog.kind} dialog takes accept or dismiss.")
     origin = check_reachable(origin_of(dialog.url) or origin_of(tab.url), guard)
-    # Closing an alert, or declining, only frees the page.
-    needs: list[Need] = [UseSite(origin, "act" if accept and dialog.kind != "alert" else "read", sentence(step, None))]
-    if text:
-        needs.append(Send(origin, text))
+    needs = dialog_needs(step, origin, dialog.kind)
     stake = accept and dialog.kind != "alert" and stake_of(dialog.message, most_words=40)
     if stake and not chain.browsing.keep(Confirmed).last:
         needs.append(Confirm(origin, dialog.message[:200], stake))
@@ -85,4 +81,4 @@ async def answer_dialog(chain: Chain, step: Step) -> None:
     await tab.answer_dialog(accept, typed)
     if top := tab.documents.get(TOP):
         await chain.wake.settle(top, Settle())
-    await tab.arrive()
+    return await tab.arrive()

@@ -11,6 +11,7 @@ from tabhand_core.browser.actions.chain import Chain
 from tabhand_core.browser.actions.hands import strike_keys
 from tabhand_core.browser.actions.keys import parse_chord, strokes_for
 from tabhand_core.browser.actions.pointing import PATIENCE, click_on
+from tabhand_core.browser.actions.prompts import hook
 from tabhand_core.browser.actions.steps import Step
 from tabhand_core.browser.actions.target import Target, aim_in
 from tabhand_core.failure import Failure
@@ -161,6 +162,7 @@ async def upload(chain: Chain, step: Step) -> None:
         )
         for file in files_for(job, step)
     ]
+    await hook(target.document)
     wish = wire.Files(files=files)
     settled = await chain.act(target, lambda: target.document.call(chain.call.guard, wire.UPLOAD, wish), PATIENCE)
     if settled and settled.reading:

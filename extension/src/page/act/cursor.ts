@@ -41,11 +41,9 @@ export function showCursor({ x, y }: Point): void {
   arrow.togglePopover(true);
 }
 
-/** Until the next action. Gives whether it was showing. */
-export function hideCursor(): boolean {
-  const showing = !!cursor?.host.isConnected;
+/** Until the next action. */
+export function hideCursor(): void {
   cursor?.host.remove();
-  return showing;
 }
 
 onRelease(hideCursor);

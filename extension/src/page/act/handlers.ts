@@ -11,6 +11,7 @@ import { put } from "./fill";
 import { forgetLeftField } from "./focus";
 import { watchInput } from "./gate";
 import { mouse } from "./mouse";
+import { standBy, standDown, watchPrompts } from "./prompts";
 import { elementAt } from "./reach";
 import { refusal } from "./refusal";
 import { scroll } from "./scroll";
@@ -22,7 +23,10 @@ import { upload } from "./upload";
 import { intactRefs, noteGiven } from "./values";
 
 // The engine may be put into a document twice; only the copy that serves may judge input.
-if ((globalThis as { tabhandEngine?: Document }).tabhandEngine !== document) watchInput();
+if ((globalThis as { tabhandEngine?: Document }).tabhandEngine !== document) {
+  watchInput();
+  watchPrompts();
+}
 
 /** A detached copy of the link goes where it leads, and none of the page's handlers hear of it. */
 function follow(): void {
@@ -51,6 +55,7 @@ async function settled({ patience, cursor }: Settle, visit: Visit): Promise<Sett
     changed,
     leaving,
     reading,
+    prompts: withRefs(visit, standDown),
     intact: intactRefs(),
   };
 }
@@ -73,6 +78,7 @@ export const actHandlers = {
   "page.upload": (files) => done(upload(files)),
   "page.carry": carry,
   "page.frame": () => done(nextFrame()),
+  "page.stand_by": (answer) => done(standBy(answer)),
   "page.settle": settled,
   "page.await": awaitText,
 } satisfies PageHandlers;

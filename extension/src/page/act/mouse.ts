@@ -4,6 +4,7 @@ import { closest, contains, lineage } from "../dom/tree";
 import { attempt } from "./attempt";
 import { FOCUSABLE, moveFocus } from "./focus";
 import { drawHover } from "./hover";
+import { notePrompt } from "./prompts";
 import { elementAt } from "./reach";
 import { nextTask } from "./time";
 
@@ -64,7 +65,11 @@ function release(hit: Element, gesture: Gesture): void {
   const shared = pressed?.isConnected && gesture.count ? closest(pressed, (at) => contains(at, hit)) : null;
   [pressed, muted] = [null, false];
   if (!shared) return;
-  send(shared, gesture.button === "right" ? "auxclick" : "click", gesture);
+  if (gesture.button === "right") send(shared, "auxclick", gesture);
+  else if (send(shared, "click", gesture)) {
+    const link = closest(shared, "a[href][target=_blank]:not([download])") as HTMLAnchorElement | null;
+    if (link) notePrompt("popup", link.href);
+  }
   if (gesture.count === 2) send(shared, "dblclick", gesture);
 }
 

@@ -8,7 +8,7 @@ import { fire } from "./fill";
 import { mouse } from "./mouse";
 import { elementAt } from "./reach";
 import { refusal } from "./refusal";
-import { effects } from "./settle";
+import { effects, watchEffects } from "./settle";
 import { nextFrame, pause } from "./time";
 
 const CHOOSER_MS = 150;
@@ -84,6 +84,7 @@ async function drop(attempt: Attempt, data: DataTransfer): Promise<boolean> {
   sendDrag(zone, "dragenter", point, data);
   const accepted = !sendDrag(zone, "dragover", point, data);
   await nextFrame();
+  watchEffects(target);
   sendDrag(elementAt(point) ?? zone, accepted ? "drop" : "dragleave", point, data);
   attempt.readBack = () => ({ verdict: effects.changed ? "held" : "refused", value: null });
   return accepted;
