@@ -14,22 +14,29 @@ let lastShot = 0;
 let lastVisibleAt = 0;
 
 async function throughDebugger(tabId: number): Promise<string> {
-  const shot = command<{ data: string }>({ tabId }, "Page.captureScreenshot", { ...JPEG, optimizeForSpeed: true }).then(
-    ({ data }) => data,
-    () => Promise.reject(new Failure("unsteady", "The page changed during the capture.")),
-  );
-  const quick = await Promise.race([shot, new Promise<void>((resolve) => setTimeout(resolve, STALL_MS))]);
-  if (quick) return quick;
-  if ((await chrome.tabs.get(tabId)).width === 0) {
+  const { active, width } = await chrome.tabs.get(tabId);
+  if (width === 0) {
     throw new Failure(
       "hidden_tab",
       "The browser draws nothing in a tab that it has unloaded, until the user shows it. Open its URL in a new tab.",
     );
   }
-  // A hidden tab may draw no frames until it is being filmed.
-  const film = (method: string, params = {}) => void command({ tabId }, method, params).catch(() => {});
-  film("Page.startScreencast", { format: "jpeg", quality: 0, maxWidth: 16, maxHeight: 16 });
-  return shot.finally(() => film("Page.stopScreencast"));
+  // A hidden tab draws no frames unless it is being filmed. One in front may be hidden too, in a minimised window.
+  let filming = false;
+  const film = (): void => {
+    filming = true;
+    command({ tabId }, "Page.startScreencast", { ...JPEG, maxWidth: 16, maxHeight: 16 }).catch(() => {});
+  };
+  const stalled = active ? setTimeout(film, STALL_MS) : void film();
+  try {
+    const shot = command<{ data: string }>({ tabId }, "Page.captureScreenshot", { ...JPEG, optimizeForSpeed: true });
+    return (await shot).data;
+  } catch {
+    throw new Failure("unsteady", "The page changed during the capture.");
+  } finally {
+    clearTimeout(stalled);
+    if (filming) command({ tabId }, "Page.stopScreencast").catch(() => {});
+  }
 }
 
 /** The browser captures whichever tab is in front, so this one must be there throughout. */

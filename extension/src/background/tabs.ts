@@ -10,7 +10,7 @@ const USUAL_VIEW = { width: 1_280, height: 800 };
 
 function describe(tab: chrome.tabs.Tab, active = false): TabInfo {
   const { id = -1, url, pendingUrl, title = "", status, frozen = false } = tab;
-  return { tab: id, url: url || pendingUrl || "", title, active, loading: status === "loading", frozen };
+  return { tab: id, url: url || pendingUrl || "", title, active, loading: status === "loading", frozen, size: null };
 }
 
 function find(tab: number): Promise<chrome.tabs.Tab> {
