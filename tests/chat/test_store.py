@@ -127,7 +127,7 @@ def test_a_migration_is_backed_up_and_a_broken_one_changes_nothing(store_file, m
 
     monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS, ("DELETE FROM records WHERE seq = 1",)))
     database.open_database(store_file).close()
-    backup = store_file.with_name(f"tabhand.format-{version}.backup")
+    backup = store_file.with_name(f"tabhand.db.format-{version}.backup")
     assert (state(store_file), state(backup)) == ((records - 1, version + 1), (records, version))
 
     monkeypatch.undo()

@@ -114,7 +114,7 @@ def _migrate(database: Database) -> None:
 
 
 def _backup_of(file: Path, version: int) -> Path:
-    return file.with_name(f"{file.stem}.format-{version}.backup")
+    return file.with_name(f"{file.name}.format-{version}.backup")
 
 
 def _failure(code: int, file: Path) -> Failure | None:
