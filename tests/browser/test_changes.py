@@ -54,4 +54,6 @@ def test_a_filled_value_is_not_repeated_but_its_effects_are(agent, site):
 
 def test_a_change_in_a_frame_is_reported_under_it(agent, site):
     inner = site.page("<button onclick=\"p.textContent='Done'\">Go</button><p id=p>")
-    assert after(agent, ref(agent.go(site.page(f"<iframe title=F src={inner}></iframe>")), "Go")) == 'frame "F" [e]\n Done'
+    assert (
+        after(agent, ref(agent.go(site.page(f"<iframe title=F src={inner}></iframe>")), "Go")) == 'frame "F" [e]\n Done'
+    )

@@ -47,13 +47,13 @@ OUTLINES = {
     ),
     "tables as rows": (
         """<table><thead><tr><th style=cursor:pointer aria-sort=ascending>Item<th>Note<th>Do</thead>
-        <tr><td><p>Tea<p>green<td><td><button>Drop</button><tr><td>Jam<td>a|b<td></table>
+        <tr><td><p>Tea<p>green<td><td><button>Drop</button><tr><td>Jam<td>a | b<td></table>
         <div style="display:flex;gap:40px"><div>Total</div><div>€9</div></div>""",
         r"""
         table [e] 2 rows
          cell "Item" [e] ascending | Note | Do
          Tea green | | button "Drop" [e]
-         Jam | a\|b |
+         Jam | a \| b |
         Total | €9
         """,
     ),
@@ -61,7 +61,8 @@ OUTLINES = {
         """<div style=cursor:pointer><b>Open</b> card</div><div onclick=0>Inline</div><div draggable=true>Task</div>
         <p><input id=c type=checkbox hidden><label for=c>Styled</label>
         <p><button><i class="ico ico-trash"></i></button><p><button aria-label=Close>x</button>
-        <p><button style=opacity:0>On hover</button><div style=opacity:0;pointer-events:none><button>Shut</button></div>""",
+        <p><button style=opacity:0>On hover</button>
+        <div style=opacity:0;pointer-events:none><button>Shut</button></div>""",
         """
         clickable "Open card" [e]
         clickable "Inline" [e]
@@ -113,7 +114,8 @@ OUTLINES = {
     ),
     "light text on something else": (
         """<div style=position:relative;color:#fff><canvas style=position:absolute width=99 height=20></canvas>
-        <p style=position:relative>On a picture</p></div><p style="color:#fff;background:linear-gradient(red,blue)">Banner
+        <p style=position:relative>On a picture</p></div>
+        <p style="color:#fff;background:linear-gradient(red,blue)">Banner
         <p style="color:transparent;background:linear-gradient(red,blue) text">Gradient""",
         """
         On a picture
@@ -154,7 +156,7 @@ def test_the_screen_then_the_rest_of_its_form_then_a_map(agent, site):
     assert re.sub(r"\d+ screens", "N screens", body(seen)) == dedent(f"""\
         textbox "First" [e]
         … off screen in form [e]:
-         {terms[:83]} "Terms" [e] (… preview of 358 characters)
+         {terms[:83]} "Terms" [e] (… preview of 359 characters)
          button "Send" [e]
         … off screen, N screens below:
          ## "Part A" [e] 1 link
@@ -223,7 +225,8 @@ def test_paging_gives_everything_once(agent, site, arguments):
 def test_paging_reads_the_live_page_and_an_action_voids_the_cursor(agent, site):
     html = "<button>Go</button>" + "<p>Some words to read." * 80 + "<p id=p>Old</p>"
     site.routes["/news"] = lambda hit: "New" if site.sent("/go") else ""
-    poll = "setInterval(async () => { if (await (await fetch('/news')).text()) { p.textContent = 'New'; fetch('/done') } }, 30)"
+    show = "p.textContent = 'New'; fetch('/done')"
+    poll = f"setInterval(async () => {{ if (await (await fetch('/news')).text()) {{ {show} }} }}, 30)"
     agent.go(site.page(f"{html}<script>{poll}</script>"))
     first = agent.call("app_snapshot", all=True, budget=200)
     cursor = first.rpartition("cursor: ")[2]

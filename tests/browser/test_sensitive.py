@@ -5,6 +5,8 @@ import re
 import pytest
 
 from rig.outline import body, ref
+from tabhand_core.protocol.sites import PrivateSelectors
+from tabhand_host.site_settings import selector_shelf
 
 SECRETS = ["hunter2-pw", "shown-later", "4242 4242 4242 4242", "9731", "864209", "Balance", "Diary", "in-a-shadow"]
 PAGE = """<title>Hi hunter2-pw</title>
@@ -14,7 +16,8 @@ PAGE = """<title>Hi hunter2-pw</title>
 <p><input aria-label=Digits autocomplete=one-time-code value=864209> <input aria-label=City value=Leeds>
 <p>You typed hunter2-pw and <b>4242 4242</b> 4242 4242
 <p><span id=s data-tabhand-sensitive>Balance <a href=/Balance title=Balance>Balance</a></span>
-<p><button aria-labelledby=s aria-describedby=s></button> <button id=around>See <i data-tabhand-sensitive>Balance</i></button>
+<p><button aria-labelledby=s aria-describedby=s></button>
+<button id=around>See <i data-tabhand-sensitive>Balance</i></button>
 <div data-tabhand-omit><h2>Diary</h2><button style=position:fixed;right:0>Diary</button></div>
 <x-a><template shadowrootmode=closed><input type=password value=in-a-shadow><p>Is in-a-shadow</template></x-a>
 <p style=cursor:pointer>Copy hunter2-pw
@@ -53,7 +56,9 @@ def test_selectors_and_their_errors_tell_nothing(agent, seen):
 
 
 def test_what_is_gone_is_still_withheld(agent, site):
-    html = "<form id=f><input type=password value=hunter2-pw><p>Is hunter2-pw</form><button onclick=f.remove()>Go</button>"
+    html = (
+        "<form id=f><input type=password value=hunter2-pw><p>Is hunter2-pw</form><button onclick=f.remove()>Go</button>"
+    )
     report = agent.call("app_interact", steps=[{"action": "click", "ref": ref(agent.go(site.page(html)), "Go")}])
     assert "gone" in report
     assert not leaked(report)
@@ -62,3 +67,10 @@ def test_what_is_gone_is_still_withheld(agent, site):
 def test_credentials_in_the_address_are_withheld(agent, site):
     seen = agent.go(site.page("<p>Hi") + "?page=2&access_token=abc123def")
     assert "page=2&access_token=•••" in seen
+
+
+def test_the_users_own_selectors_count(agent, browser, site):
+    with browser.user.storage() as storage:
+        selector_shelf(storage).put(site.origin, PrivateSelectors(site=site.origin, selectors=[".pay", "bad["]))
+    html = "<p>Pay: <b class=pay>90,000</b><p class=pay><label><input type=checkbox checked> Bonus</label>"
+    assert body(agent.go(site.page(html))) == 'Pay: •••\ncheckbox "•••" [e]'

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import trio
 
 from tabhand_core.browser.browsing import Browsing
+from tabhand_core.browser.credentials import without_credentials
 from tabhand_core.browser.document import Document
 from tabhand_core.browser.refs import MOST_FRAMES, call_numbering
 from tabhand_core.failure import Failure
@@ -33,6 +34,8 @@ class Reader:
         look = look.model_copy(update={"tokens": self.tokens, "chars": self.chars})
         most = self.tokens + MOST_FRAMES
         outline = await call_numbering(self.guard, self.browsing, document, method, look, most)
+        title, space, url = outline.heading.rpartition(" ")
+        outline = outline.model_copy(update={"heading": title + space + without_credentials(url)})
         self.guard.note_read(document.origin)
         self.browsing.links.update([outline.url, *outline.links])
         self.tokens -= outline.tokens

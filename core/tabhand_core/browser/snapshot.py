@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from tabhand_core.browser.browsing import Browser, Browsing
+from tabhand_core.browser.credentials import without_credentials
 from tabhand_core.browser.document import Document
 from tabhand_core.browser.outline import Reader
 from tabhand_core.browser.refs import document_of, earlier_page, match_selector, plain_ref
@@ -153,7 +154,9 @@ async def _snapshot_in(call: Call, browsing: Browsing, document: Document, look:
         name = f"c{secrets.token_hex(3)}"
         looks.cursors[name] = _Cursor(document, look.model_copy(update={"resume": outline.rest}), budget)
         parts.append(f"cursor: {name}")
-    return Result(parts, _summary(look, outline), detail={"url": outline.url, "title": outline.title})
+    return Result(
+        parts, _summary(look, outline), detail={"url": without_credentials(outline.url), "title": outline.title}
+    )
 
 
 async def _read(

@@ -39,7 +39,9 @@ export function givenName(element: Element): string {
   const aria = element.getAttribute("aria-label")?.trim();
   if (aria && !(labels.length && element.hasAttribute("aria-labelledby"))) return isPrivate(element) ? "" : aria;
   const shown = labels.filter((label) => !isSensitive(label));
-  return squeeze(shown.map((label) => label.getAttribute("aria-label") ?? textIn(label)).join(" "));
+  return [...new Set(shown.map((label) => squeeze(label.getAttribute("aria-label") ?? textIn(label))))]
+    .join(" ")
+    .trim();
 }
 
 // A secret field is still called "Password". In a private region, even the attributes may tell what it holds.

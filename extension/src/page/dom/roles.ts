@@ -92,7 +92,7 @@ function nativeRole(element: Element): string {
 
 /** The outermost element of an editable region. */
 export function isEditor(element: Element): element is HTMLElement {
-  if (element === document.body && document.designMode === "on") return true;
+  if (element.localName === "body" && document.designMode === "on") return true;
   if (!element.hasAttribute("contenteditable") || !(element instanceof HTMLElement)) return false;
   return element.isContentEditable && !element.parentElement?.isContentEditable;
 }

@@ -25,6 +25,7 @@ const CARD_NUMBER = /(?<![\d-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\d-])/g;
 const PRINTED_CARD = /^(\d{4}([ -])\d{4,6}\2\d{4,5}(\2\d{1,4}){0,2}|(4\d|5[1-5])\d{14}|3[47]\d{13})$/;
 const TYPELESS = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
 const SHORTEST_ECHO = 6; // a shorter value, such as a card's code, turns up in any text by chance
+const MOST_ECHOES = 200;
 
 const marked = new WeakSet<Element>();
 let privateSelector = MARKED;
@@ -69,9 +70,9 @@ const inPrivateRegion: (element: Element) => boolean = perReading((element) => {
 
 export const isSecretField = perReading((element: Element): boolean => {
   if (!holdsValue(element)) return false;
-  if (marked.has(element)) return true;
-  const secret = element.type === "password" || wasPassword(element) || looksSecret(element);
+  const secret = marked.has(element) || element.type === "password" || wasPassword(element) || looksSecret(element);
   if (secret) marked.add(element);
+  if (secret && element instanceof HTMLInputElement) noteEchoes([element.value]);
   return secret;
 });
 
@@ -122,7 +123,7 @@ export function sensitiveValues(): string[] {
     while (walker.nextNode()) parts.push((walker.currentNode as Text).data);
     return parts.map((part) => part.trim()).filter((part) => part.length >= SHORTEST_ECHO);
   });
-  return longestFirst([...fieldValues(roots), ...texts]);
+  return longestFirst([...fieldValues(roots), ...echoes, ...texts]);
 }
 
 function fieldValues(roots: (Document | ShadowRoot)[]): string[] {
@@ -136,18 +137,26 @@ function longestFirst(values: string[]): string[] {
   return [...new Set(values)].sort((a, b) => b.length - a.length);
 }
 
-const echoes = perReading((root: Node) => {
-  const roots = root instanceof ShadowRoot ? [document, root] : [document];
+// A page may go on repeating a value after its field is gone, and a field may be in a shadow root far from its echo.
+let echoes: string[] = [];
+
+function noteEchoes(values: string[]): void {
   // Masking the label "Password" would tell that the field holds that very word.
-  return longestFirst(
-    fieldValues(roots).filter((value) => value.length >= SHORTEST_ECHO && !/^password$/i.test(value)),
-  );
+  const fresh = values.filter((value) => value.length >= SHORTEST_ECHO && !/^password$/i.test(value));
+  if (fresh.some((value) => !echoes.includes(value)))
+    echoes = longestFirst([...fresh, ...echoes].slice(0, MOST_ECHOES));
+}
+
+const searchForEchoes = perReading((root: Node) => {
+  noteEchoes(fieldValues(root instanceof ShadowRoot ? [document, root] : [document]));
+  return true;
 });
 
-/** The parts of a text that are card numbers, or that repeat what a sensitive field holds. */
+/** The parts of a text that are card numbers, or that repeat what a sensitive field holds or held. */
 export function secretsIn(text: string, root: Node = document): string[] {
   if (text.length < SHORTEST_ECHO) return [];
-  const repeated = echoes(root).filter((value) => text.includes(value));
+  searchForEchoes(root);
+  const repeated = echoes.filter((value) => text.includes(value));
   return text.length < 13 ? repeated : [...repeated, ...cardNumbersIn(text).filter((card) => PRINTED_CARD.test(card))];
 }
 

@@ -19,6 +19,7 @@ const GROUP_ROLES = new Set(
 const OPAQUE_ROLES = new Set(["image", "frame", "canvas", "video", "audio", "progressbar", "meter"]);
 const NEVER_DRAWN = /^(head|script|style|template|noscript|defs|symbol|path|title|desc)$/;
 const INVITING_CURSOR = /pointer|grab|move/;
+const FAR_OUTSIDE = 500; // pixels
 const LONGEST_VALUE_ON_SCREEN = 1_500;
 
 export interface Scope {
@@ -159,6 +160,7 @@ export class Walk {
     const measured = this.scope.screenOnly && !around.inView && tag !== "html" && tag !== "body" && tag !== "input";
     const setting = measured && isOffScreen(element, around.screen) ? undefined : settingIn(element, around);
     if (!setting || (measured && setting.own.view !== around.screen && isOffScreen(element, setting.own.view))) {
+      if (isParked(boxOf(element), around.reach) && element.textContent.trim()) this.unseen++;
       this.fold(element, element, around);
       return undefined;
     }
@@ -283,6 +285,10 @@ function listedChildren(element: Element): Node[] | undefined {
   }
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   return assigned.length ? assigned : undefined;
+}
+
+function isParked(box: Box, reach: Box): boolean {
+  return hasArea(reach) && (box.right < reach.left - FAR_OUTSIDE || box.bottom < reach.top - FAR_OUTSIDE);
 }
 
 function isSublist(element: Element, around: Setting): boolean {

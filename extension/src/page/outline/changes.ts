@@ -4,7 +4,7 @@ import { shorten } from "../dom/names";
 import type { Refs } from "../dom/refs";
 import { isOmitted } from "../dom/sensitive";
 import { contains, parentOf } from "../dom/tree";
-import { isVisible } from "../dom/visible";
+import { isObservable, isVisible } from "../dom/visible";
 import { Walk } from "./build";
 import { counted, quoted } from "./facts";
 import { type Line, layOut, note, type Span } from "./layout";
@@ -36,7 +36,13 @@ export class Baseline {
   private readonly observer = new MutationObserver((records) => this.note(records));
 
   remember(screen: Screen, refs: Refs): void {
-    this.seen = screen.lines.map(({ spans }) => ({ key: keyOf(spans, refs), spans }));
+    const seen = screen.lines.map(({ spans }) => ({ key: keyOf(spans, refs), spans }));
+    // What a dialog covers is no news when the dialog closes.
+    const keys = new Set(seen.map(({ key }) => key));
+    const behind = screen.covered
+      ? this.seen.filter(({ key, spans }) => !keys.has(key) && !spans.some(hasVanished))
+      : [];
+    this.seen = [...seen, ...behind];
     this.observer.takeRecords();
     this.touched.clear();
     for (const root of [document, ...screen.walk.shadowRoots]) this.observer.observe(root, WATCHED);
@@ -123,14 +129,18 @@ function withContext(fresh: Line[], all: Line[]): Line[] {
   return all.filter((line) => wanted.has(line));
 }
 
+function hasVanished({ node }: Span): boolean {
+  const element = node instanceof Element ? node : parentOf(node);
+  return !node.isConnected || !element || !isObservable(element);
+}
+
 /** What was replaced where it stood, scrolled away or covered is not gone. */
 function goneLine(missing: Seen[], screen: Screen): Line[] {
   const shown = new Set<Node | null>();
   for (const { spans } of screen.lines) for (const { node } of spans) shown.add(node).add(node.parentNode);
-  const isGone = ({ node, holder }: Span) => {
-    if (shown.has(node) || (!node.isConnected && holder && shown.has(holder))) return false;
-    const element = node instanceof Element ? node : parentOf(node);
-    return !node.isConnected || !element?.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  const isGone = (span: Span) => {
+    const replaced = !span.node.isConnected && span.holder && shown.has(span.holder);
+    return !replaced && !shown.has(span.node) && hasVanished(span);
   };
   const lines = missing.map(({ spans }) => spans.filter(isGone)).filter((spans) => spans.length);
   const dialogs = lines.flatMap(([head]) => (head?.role === "dialog" ? [head.node as Element] : []));

@@ -9,7 +9,7 @@ import { extentOf } from "../dom/setting";
 import { isVisible } from "../dom/visible";
 
 export const LONGEST_VALUE = 400;
-const FEW_OPTIONS = 6;
+const FEW_OPTIONS = 5;
 const LISTED_OPTIONS = 30;
 const PLAIN_TYPES = /^(text|search|number|range|checkbox|radio|file|button|submit|reset|image|email|tel|url)$/;
 const ARIA_STATES: Record<string, Record<string, string>> = {
@@ -109,15 +109,23 @@ export function clueTo(element: Element): string[] {
   if (isSensitive(element)) return [];
   const value = element instanceof HTMLInputElement && /checkbox|radio/.test(element.type) && element.value;
   if (value && value !== "on") return [quoted(value, 30)];
-  const inside = [...element.querySelectorAll("i, svg, use, img, span:empty")].slice(0, 4);
-  const icon = inside.map(iconName).find(Boolean);
-  if (icon) return [`icon ${quoted(icon, 30)}`];
+  const icon = iconIn(element);
+  if (icon.length || value) return icon;
   const drawn = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
   const sign = drawn.map((content) => /^"([^"\p{Co}\s]{1,20})"$/u.exec(content)?.[1]).find(Boolean);
   const address = element.getAttribute("href")?.replace(/^(#|javascript:.*)$|\?.*/s, "");
   const own = isNativeField(element) ? element.name || element.id : iconName(element) || element.id;
   const clue = sign || address || own;
   return clue ? [`${sign ? "icon" : address ? "to" : "id"} ${quoted(clue, 40)}`] : [];
+}
+
+export function iconIn(element: Element): string[] {
+  const inside = isSensitive(element) ? [] : [...element.querySelectorAll("i, svg, use, img, span:empty")].slice(0, 4);
+  const icon = inside
+    .filter((each) => !isSensitive(each))
+    .map(iconName)
+    .find(Boolean);
+  return icon ? [`icon ${quoted(icon, 30)}`] : [];
 }
 
 // Icon sets name their classes `set-name`, beside others that give a size or a weight.
@@ -142,7 +150,7 @@ export function rowCount(table: Element): number {
   return [...table.tBodies].reduce((sum, body) => sum + body.childElementCount, 0);
 }
 
-const LEAST_MORE = 8; // pixels
+const LEAST_MORE = 16; // pixels
 
 /** How much a scroller holds beyond `box`, the part of it that shows: "2.5 screens below". */
 export function moreIn(scroller: Element, box: Box = boxOf(scroller)): string[] {

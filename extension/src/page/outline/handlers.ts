@@ -3,10 +3,10 @@ import type { FrameEntry, Look, Outline } from "../../protocol.generated";
 import { Failure } from "../../rpc";
 import { type Box, boxOf, intersection, overlaps } from "../dom/boxes";
 import { locate } from "../dom/locate";
-import { squeeze, withoutRefs } from "../dom/names";
+import { shorten, squeeze, withoutRefs } from "../dom/names";
 import { type Refs, withRefs } from "../dom/refs";
 import { roleOf } from "../dom/roles";
-import { isSensitive, withoutSecrets } from "../dom/sensitive";
+import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
 import { pageSetting } from "../dom/setting";
 import { queryAll } from "../dom/tree";
 import { isVisible } from "../dom/visible";
@@ -84,7 +84,7 @@ class Answer {
     }
     return {
       title: this.title,
-      url: location.href,
+      url: addressWithoutSecrets(),
       heading: this.heading,
       lines: writer.lines,
       tokens: Math.ceil(writer.tokens + tokensIn(this.heading)),
@@ -111,14 +111,15 @@ function changedUnderCursor(): Failure {
 }
 
 /** A form that is sent by GET puts its fields in the address. */
-function shownUrl(): string {
-  const { origin, pathname, search, hash } = new URL(location.href);
-  const tail = `${search}${hash}`.replace(/[^?#&=]+/g, (part) => {
+function addressWithoutSecrets(): string {
+  return location.href.replace(/[^/?#&=]+/g, (part) => {
     const plain = new URLSearchParams(`v=${part}`).get("v") ?? "";
-    return withoutSecrets(plain) === plain ? part : withoutSecrets(plain);
+    return withoutSecrets(plain) === plain ? part : WITHHELD;
   });
-  const url = withoutRefs(`${origin === "null" ? location.protocol : origin}${withoutSecrets(pathname)}${tail}`);
-  return url.length > LONGEST_URL ? `${url.slice(0, LONGEST_URL)}…` : url;
+}
+
+function shownUrl(): string {
+  return shorten(withoutRefs(addressWithoutSecrets()), LONGEST_URL);
 }
 
 function unseenNote(count: number): Line[] {
@@ -186,7 +187,9 @@ export const outlineHandlers = {
         return { ...answer.finish(), enter: frameKey(root as HTMLIFrameElement) };
       }
       if (look.resume == null) refs.shown.clear();
-      return look.root || look.all || look.find ? readRegion(answer, root) : lookAtScreen(answer);
+      // A tab that the browser restored has no size, and so no screen, until it is shown.
+      const inOrder = look.root || look.all || look.find || (window === top && !innerWidth);
+      return inOrder ? readRegion(answer, root) : lookAtScreen(answer);
     }),
 
   "page.changes": (look, visit) =>

@@ -38,7 +38,8 @@ export function note(text: string, depth = 0): Line {
 }
 
 export function labelled(node: Element, role: string, name: string, facts: string[] = []): Span {
-  const text = role === "link" && name ? quote(name) : name ? `${role} ${quote(name)}` : role;
+  const shown = name && quote(withoutSecrets(name));
+  const text = role === "link" && name ? shown : name ? `${role} ${shown}` : role;
   return { node, offset: 0, text, role, after: facts.length ? ` ${facts.join(" ")}` : "" };
 }
 
@@ -61,7 +62,7 @@ class Layout {
       else if (/[^ ]/.test(part.text)) {
         if (part.text.startsWith(" ")) this.widen("space");
         const trimmed = part.text.replace(/^ | $/g, "");
-        const text = this.inRow ? trimmed.replaceAll("|", "\\|") : trimmed;
+        const text = this.inRow ? trimmed.replace(/(?<!\S)\|(?!\S)/g, "\\|") : trimmed;
         this.put(
           { node: part.node, offset: part.offset, text, fromPage: true, holder: part.node.parentNode },
           part.box,
@@ -117,7 +118,7 @@ class Layout {
       return;
     }
     const span = labelled(node, role, role === "image" ? shorten(name, 100) : name, facts);
-    this.put(role === "image" ? { node, offset: 0, text: span.text } : span, box);
+    this.put(/^(image|progressbar|meter)$/.test(role) ? { node, offset: 0, text: span.text + span.after } : span, box);
     const brief =
       inside.length <= 2 &&
       inside.every((part) => (part.kind === "words" ? part.text.length < 60 : !part.children.length));
@@ -156,7 +157,7 @@ class Layout {
   private addOneLine({ node, role, active, children }: Group, activeRole: string): void {
     const states = statesOf(node, role);
     if (active && solid(children).every((part) => part.kind === "words")) {
-      this.put(labelled(node, activeRole, withoutSecrets(wordsIn(children)), states));
+      this.put(labelled(node, activeRole, wordsIn(children), states));
       return;
     }
     this.inOneLine(children);
@@ -168,11 +169,13 @@ class Layout {
     if (active || states.length) this.put(labelled(node, "row", "", states));
     let cells = 0;
     this.inRow = true;
+    this.oneLine++;
     for (const part of children) {
       if (isGap(part)) continue;
       if (part.kind === "group" && part.role === "cell" && cells++) this.put({ node: part.node, offset: 0, text: "|" });
-      this.inOneLine(["space", part]);
+      this.add(["space", part]);
     }
+    this.oneLine--;
     this.inRow = false;
   }
 }

@@ -5,7 +5,7 @@ import { givenName, nameOf, shorten, squeeze } from "../dom/names";
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField, TOGGLE_ROLES } from "../dom/roles";
 import { WITHHELD } from "../dom/sensitive";
 import { contains, parentOf } from "../dom/tree";
-import { clueTo, LONGEST_VALUE, quoted } from "./facts";
+import { clueTo, iconIn, LONGEST_VALUE, quoted } from "./facts";
 import { eachPart, type Group, type Item, isGap, type Part, solid, type Words, wordsIn } from "./parts";
 
 const LONGEST_LABEL = 120;
@@ -41,6 +41,8 @@ function pruneAll(parts: Part[], labels: Map<Node, string>, out: Part[] = []): P
       !(part.kind === "item" && part.role === "image" && part.name && labels.get(part.node)?.includes(part.name))
     ) {
       if (part.kind === "item" && !part.name && isUnexplained(part, out)) part.facts.push(...clueTo(part.node));
+      // A badge's number says nothing of what it counts.
+      else if (part.kind === "item" && /^\d{1,3}\+?$/.test(part.name)) part.facts.push(...iconIn(part.node));
       part.children = part.children.length ? pruneAll(part.children, labels) : part.children;
       for (const kept of part.kind === "item" ? pruneItem(part) : pruneGroup(part)) out.push(kept);
     }
@@ -67,7 +69,7 @@ function pruneItem(item: Item): Part[] {
   const inside = solid(item.children);
   if (item.role === "image" || item.role === "canvas") {
     const large = Math.min(item.box.right - item.box.left, item.box.bottom - item.box.top) >= LEAST_PICTURE;
-    if (!item.name && !(large && item.role === "canvas")) return item.children;
+    if (!/[\p{L}\p{N}]/u.test(item.name) && !(large && item.role === "canvas")) return item.children;
   }
   if (!inside.length) return [item];
   if (FIELD_ROLES.has(item.role)) return [withValue(item)];
@@ -106,6 +108,11 @@ function pruneClickable(item: Item): Part[] {
   if (controls.length && !text && item.role === "clickable") return item.children;
   const whole = inside.every((part) => part.kind === "words") && text.length <= LONGEST_LABEL;
   const given = item.node.hasAttribute("aria-label") ? nameOf(item.node) : "";
+  // A menu's title or a card's first line names it.
+  const [first] = inside;
+  if (!given && !whole && first?.kind === "words" && first.text.length <= SHORT_NAME) {
+    return [{ ...item, name: squeeze(first.text), children: item.children.filter((part) => part !== first) }];
+  }
   const name = given || (whole && text) || shorten(nameOf(item.node), SHORT_NAME);
   const facts = name ? item.facts : [...item.facts, ...clueTo(item.node)];
   const children = (whole && name.includes(text)) || (!text && !controls.length) ? [] : item.children;
@@ -126,6 +133,7 @@ function pruneGroup(group: Group): Part[] {
   const isRow = (part: Part) => !isGap(part) && part.kind === "group" && part.role === "row";
   const plain =
     (group.role === "table" && ![...eachPart(group.children)].some(isRow)) ||
+    (group.role === "navigation" && inside.length === 1 && inside[0]?.kind === "group" && !givenName(group.node)) ||
     (group.role === "form" && !givenName(group.node));
   if (!plain) return [group];
   return group.facts.length ? [{ ...group, role: "scroller" }] : group.children;
