@@ -13,7 +13,9 @@ from rig.outline import pages
 from rig.site import Site
 
 ROUNDS = 9
-SENTENCE = "The committee met on Tuesday and agreed to <a href=/plan>publish the plan</a> before the <em>end</em> of May. "
+SENTENCE = (
+    "The committee met on Tuesday and agreed to <a href=/plan>publish the plan</a> before the <em>end</em> of May. "
+)
 
 
 def repeat(count, template):
@@ -41,7 +43,9 @@ def measure(agent, name, url):
     times = []
     for number in range(ROUNDS):
         # The page changes before each look, so that no look can be a repeat of the last.
-        change = f"document.body.insertAdjacentHTML('afterbegin', '<button style=position:fixed>Round {number}</button>')"
+        change = (
+            f"document.body.insertAdjacentHTML('afterbegin', '<button style=position:fixed>Round {number}</button>')"
+        )
         agent.call("app_evaluate", code=f"{change}; document.body.offsetTop")
         took, screen = timed(lambda: agent.call("app_snapshot"))
         assert f"Round {number}" in screen
