@@ -249,6 +249,14 @@ def test_cancelling_the_debugging_bar_stops_the_call(agent, browser, site):
     assert ended.error == "stopped"
     assert cancelled.wait(15)
 
+    # Between two calls, the next one is told, once.
+    agent.go(url := site.page("Watched again"))
+    agent.call("app_evaluate", code="return 1")
+    tab = {"tabId": tab_at(browser, url)["id"]}
+    in_worker(browser, f"chrome.debugger.onDetach.dispatch({tab}, 'canceled_by_user')")
+    until(lambda: agent.attempt("workspace_list_files").error == "stopped")
+    agent.call("workspace_list_files")
+
 
 def test_app_frames_get_no_content_script(agent, browser, site, make_site):
     app = make_site(f"tabhand-app-{'a' * 32}.localhost").page("App words")

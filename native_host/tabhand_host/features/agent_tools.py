@@ -20,6 +20,12 @@ from tabhand_host.host import Host
 class Agent:
     job: Job
     turn: trio.Lock = field(default_factory=trio.Lock)  # calls share a tab, so they go one at a time
+    stopped: trio.Event = field(default_factory=trio.Event)
+    reason: str = ""
+
+    def stop(self, reason: str) -> None:
+        self.reason = reason
+        self.stopped.set()
 
 
 @dataclass
@@ -35,34 +41,48 @@ class OutsideAgents:
         return ToolSpecs(tools=[spec_of(tool) for tool in self.offered().values()])
 
     async def call(self, call: AgentCall, peer: Peer) -> ToolOutput:
-        agent = self._agent(None if call.shared else peer)
+        owner = None if call.shared else peer
+        agent = self._agent(owner)
         async with agent.turn:
-            job, terminal = agent.job, peer if call.interactive else None
-            job.ask = self.host.service(Waitlist).asker(job.session, job.id, patient=False, terminal=terminal)
-            return await self.host.toolbox.call(
-                job,
-                self.offered(),
-                call.name,
-                call.arguments,
-                on_progress=lambda text: peer.notify(TOOL_PROGRESS, Progress(text=text)),
-            )
+            if agent.stopped.is_set():
+                output = ToolOutput(text=f"stopped: {agent.reason} Do not go on unless they ask.", error="stopped")
+            else:
+                output = await self._perform(agent.job, call, peer)
+            if output.error == "stopped" and self._agents.get(owner) is agent and agent.stopped.is_set():
+                del self._agents[owner]  # it has been told, so a further call is a new run
+            return output
+
+    async def _perform(self, job: Job, call: AgentCall, peer: Peer) -> ToolOutput:
+        terminal = peer if call.interactive else None
+        job.ask = self.host.service(Waitlist).asker(job.session, job.id, patient=False, terminal=terminal)
+        return await self.host.toolbox.call(
+            job,
+            self.offered(),
+            call.name,
+            call.arguments,
+            on_progress=lambda text: peer.notify(TOOL_PROGRESS, Progress(text=text)),
+        )
 
     def _agent(self, owner: Peer | None) -> Agent:
         if owner not in self._agents:
-            name, stopped = f"agent-{secrets.token_hex(6)}", trio.CancelScope()
+            name = f"agent-{secrets.token_hex(6)}"
             ask = self.host.service(Waitlist).asker(name, name, patient=False)
-            folder = self.host.storage.home.session_folder(name)
-            job = Job(name, name, "Tabhand", folder, ask, outside=True, stop=lambda reason: stopped.cancel())
-            self._agents[owner] = Agent(job)
-            self.host.nursery.start_soon(self._keep, owner, job, stopped)
+            job = Job(name, name, "Tabhand", self.host.storage.home.session_folder(name), ask, outside=True)
+            self._agents[owner] = agent = Agent(job)
+            job.stop = agent.stop
+            self.host.nursery.start_soon(self._keep, agent)
+            self.host.nursery.start_soon(self._end_with, owner, agent)
         return self._agents[owner]
 
-    async def _keep(self, owner: Peer | None, job: Job, stopped: trio.CancelScope) -> None:
-        async with open_job(job):
-            with stopped:
-                await (owner or self.host.browser).closed.wait()
-            del self._agents[owner]
-            job.cleanup.callback(self.host.storage.clear_shelves, job.session)
+    async def _keep(self, agent: Agent) -> None:
+        async with open_job(agent.job):
+            await agent.stopped.wait()
+            agent.job.cleanup.callback(self.host.storage.clear_shelves, agent.job.session)
+
+    async def _end_with(self, owner: Peer | None, agent: Agent) -> None:
+        await (owner or self.host.browser).closed.wait()
+        self._agents.pop(owner, None)
+        agent.stopped.set()
 
 
 def attach(host: Host) -> None:
