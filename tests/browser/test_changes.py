@@ -57,3 +57,8 @@ def test_a_change_in_a_frame_is_reported_under_it(agent, site):
     assert (
         after(agent, ref(agent.go(site.page(f"<iframe title=F src={inner}></iframe>")), "Go")) == 'frame "F" [e]\n Done'
     )
+
+
+def test_a_new_order_is_reported(agent, site):
+    html = "<h2>To do</h2><p id=a>Wash<p>Dry<h2 id=b>Done</h2><p>Shop<p>Cook"
+    assert click_go(agent, site, "b.after(a)", html) == "… now in this order:\n## To do\nDry\n## Done\nWash"

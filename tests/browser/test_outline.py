@@ -73,6 +73,17 @@ OUTLINES = {
         button "On hover" [e]
         """,
     ),
+    "fields behind a face of their own": (
+        """<p><label><span style="position:absolute;clip:rect(0,0,0,0)"><input type=checkbox></span>Agree</label>
+        <div><div style=height:0;overflow:hidden><textarea aria-label=Code>unseen</textarea></div><pre>a = 1</pre></div>
+        <div><textarea aria-label=Trap style=position:absolute;left:-999px></textarea>End</div>""",
+        """
+        checkbox "Agree" [e]
+        textbox "Code" [e]
+        a = 1
+        End
+        """,
+    ),
     "shadow roots and slots": (
         """<div><template shadowrootmode=closed><p>Before <slot name=a></slot> after</p><button><slot></slot></button>
         </template>Go<i slot=a>slotted</i><i slot=none>unslotted</i></div>
@@ -290,3 +301,15 @@ def test_a_ref_from_another_run_or_document_is_refused(agent, browser, site):
         assert other.attempt("app_snapshot", root=old).error == "stale_ref"
     agent.call("app_tabs", action="reload")
     assert agent.attempt("app_snapshot", root=old).error == "stale_ref"
+
+
+def test_a_row_longer_than_the_budget_is_paged_through(agent, site):
+    cells = "".join(f"<td>cell{n}x" for n in range(150))
+    agent.go(site.page(f"<title>{'Long title ' * 9}</title><table><tr>{cells}<tr>{cells}</table>"))
+    assert len(re.findall(r"cell\d+x", "".join(pages(agent, all=True, budget=200)))) == 300
+
+
+def test_a_crowded_screen_gets_a_cursor(agent, site):
+    seen = agent.go(site.page("<body style=font-size:7px>" + "".join(f"<a href=/>{n}</a> " for n in range(2_000))))
+    assert re.search(r"\ncursor: \w+\Z", seen)
+    assert 150 < seen.count("[e") < 2_000 / 7  # a link takes seven tokens or more

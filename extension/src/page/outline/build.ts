@@ -1,31 +1,32 @@
 // The first pass: walks the flat tree and gathers what a person could see, on the screen or in a whole region.
 import { type Box, boxOf, hasArea, NOWHERE, overlaps } from "../dom/boxes";
-import { labelsOf } from "../dom/labels";
 import { nameOf } from "../dom/names";
 import { watchPasswordsIn } from "../dom/passwords";
 import { CONTROL_ROLES, isEditor, isNativeField, roleOf } from "../dom/roles";
 import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
-import { isLegible, isTransparent, type Setting, settingAround, settingIn } from "../dom/setting";
-import { lineage, parentOf, shadowRootOf } from "../dom/tree";
-import { isSeenThroughLabel, isVisible } from "../dom/visible";
-import { factsOf, LONGEST_VALUE, moreIn, shownValue } from "./facts";
+import { isLegible, isTransparent, pageSetting, type Setting, settingAround, settingIn } from "../dom/setting";
+import { parentOf, shadowRootOf } from "../dom/tree";
+import { isSeenThroughLabel } from "../dom/visible";
+import { factsOf, LONGEST_VALUE, moreIn, shownValue, statesOf } from "./facts";
+import { invitesClick, isVisibleOtherwise, standInFor, worksUnseen } from "./faces";
 import { type Fold, isAllInView, isOffScreen, LONG_LIST, stretchInView } from "./folds";
 import type { Item, Part, Place } from "./parts";
 import { boxOfText, endOfPiece, offsetsInView } from "./text";
+import { tokensIn } from "./tokens";
 
 const GROUP_ROLES = new Set(
   "heading table grid treegrid row cell dialog alert status tooltip menu listbox tree navigation form list".split(" "),
 );
 const OPAQUE_ROLES = new Set(["image", "frame", "canvas", "video", "audio", "progressbar", "meter"]);
 const NEVER_DRAWN = /^(head|script|style|template|noscript|defs|symbol|path|title|desc)$/;
-const INVITING_CURSOR = /pointer|grab|move/;
+const ITEM_TOKENS = 6;
 const FAR_OUTSIDE = 500; // pixels
 const LONGEST_VALUE_ON_SCREEN = 1_500;
 
 export interface Scope {
   screenOnly?: boolean;
-  /** The walk stops once it has gathered about this many characters. */
-  chars?: number;
+  /** The walk stops once it has gathered about this many tokens. */
+  tokens?: number;
   /** Or this many texts and controls. */
   parts?: number;
   from?: Place | undefined;
@@ -53,7 +54,7 @@ export class Walk {
   private controlDepth = 0;
 
   constructor(private readonly scope: Scope) {
-    this.room = scope.chars ?? Infinity;
+    this.room = scope.tokens ?? Infinity;
     this.from = scope.from;
     for (let at: Node | null = scope.from?.node ?? null; at; at = parentOf(at)) this.wayIn.set(parentOf(at), at);
   }
@@ -127,7 +128,7 @@ export class Walk {
       const piece = text.slice(offset, end);
       out.push({ kind: "words", node, offset, text: lines ? keepIndent(piece) : piece.replace(/\s+/g, " "), box });
       if (lines && piece.endsWith("\n")) out.push("block");
-      this.room -= piece.trim().length;
+      if (!this.controlDepth || text.length >= LONGEST_VALUE) this.room -= tokensIn(piece.trim());
       offset = end;
       if (this.room <= 0 && offset < to && !(this.controlDepth && text.length < LONGEST_VALUE))
         this.stop({ node, offset });
@@ -157,7 +158,7 @@ export class Walk {
   /** Gives no setting for an element that is folded away. */
   private enter(element: Element, around: Setting): Setting | undefined {
     const tag = element.localName;
-    const measured = this.scope.screenOnly && !around.inView && tag !== "html" && tag !== "body" && tag !== "input";
+    const measured = this.scope.screenOnly && !around.inView && tag !== "html" && tag !== "body" && !isNativeField(element);
     const setting = measured && isOffScreen(element, around.screen) ? undefined : settingIn(element, around);
     if (!setting || (measured && setting.own.view !== around.screen && isOffScreen(element, setting.own.view))) {
       if (isParked(boxOf(element), around.reach) && element.textContent.trim()) this.unseen++;
@@ -203,12 +204,11 @@ export class Walk {
   }
 
   private addItem(node: Element, role: string, offset: number, setting: Setting, around: Setting, out: Part[]): void {
-    const box = faceOf(node, setting);
-    const labelled = isSeenThroughLabel(node);
-    const shows = labelled
-      ? overlaps(box, this.scope.screenOnly ? around.view : around.reach)
-      : this.shows(box, setting);
-    if (!shows && this.scope.screenOnly && hasArea(box) && !overlaps(box, setting.own.view)) {
+    const standIn = standInFor(node, role, setting);
+    const face = standIn ? settingIn(standIn, settingAround(standIn, pageSetting(setting.screen))) : setting;
+    const box = boxOf(face.element);
+    const shows = this.shows(box, face);
+    if (!shows && this.scope.screenOnly && hasArea(box) && !overlaps(box, face.own.view)) {
       this.fold(node, node, around);
       return;
     }
@@ -217,16 +217,18 @@ export class Walk {
       return;
     }
     const children: Part[] = [];
-    if (!OPAQUE_ROLES.has(role) || role === "progressbar" || (role === "image" && node.firstElementChild)) {
+    const open = !OPAQUE_ROLES.has(role) || role === "progressbar" || (role === "image" && node.firstElementChild);
+    if (open && !standIn) {
       this.addInside(node, offset, setting, box, children);
     }
     // A link around floated or positioned content has no box of its own.
     if (!shows && !children.some((child) => typeof child !== "string")) return;
     const name = nameOf(node);
     const clickable = role === "image" && !this.controlDepth && invitesClick(setting, around);
-    const item: Item = { kind: "item", node, role, name, facts: factsOf(node, role, name), box, children };
+    const facts = standIn && !isSeenThroughLabel(node) ? statesOf(node, role) : factsOf(node, role, name);
+    const item: Item = { kind: "item", node, role, name, facts, box, children };
     if (clickable) item.role = "clickable";
-    this.room -= name.length + 12;
+    this.room -= tokensIn(name) + ITEM_TOKENS;
     this.gathered++;
     out.push(item);
   }
@@ -306,40 +308,4 @@ function keepIndent(line: string): string {
     .replace(/^[ \t]{2,}|^\t/, (indent) => "\0".repeat(indent.replaceAll("\t", "  ").length))
     .replace(/\s+/g, " ")
     .replaceAll("\0", "\u00a0");
-}
-
-function isVisibleOtherwise(element: Element): boolean {
-  if (isSeenThroughLabel(element)) return labelsOf(element).some(isVisible);
-  if (getComputedStyle(element).display !== "contents") return false;
-  const drawn = [...lineage(element)].find((at) => getComputedStyle(at).display !== "contents");
-  return drawn?.checkVisibility() ?? false;
-}
-
-/** Where a person sees the control. A styled checkbox is seen as its label. */
-function faceOf(element: Element, setting: Setting): Box {
-  const box = boxOf(element);
-  if (!isSeenThroughLabel(element)) return box;
-  const drawn = setting.style.visibility === "visible" && overlaps(box, setting.own.reach);
-  const label = drawn ? undefined : labelsOf(element).find(isVisible);
-  return label ? boxOf(label) : drawn ? box : NOWHERE;
-}
-
-/** Transparent controls lie over their styled faces, or appear under the pointer. Those of a faded-out menu do not. */
-function worksUnseen(element: Element, role: string, setting: Setting, around: Setting): boolean {
-  if (isNativeField(element) && !isTransparent(around)) return true;
-  if (!CONTROL_ROLES.has(role) || setting.style.pointerEvents === "none") return false;
-  return role !== "link" || !element.textContent.trim();
-}
-
-function invitesClick({ element, style, display }: Setting, around: Setting): boolean {
-  const tag = element.localName;
-  if (tag === "html" || tag === "body" || display === "contents") return false;
-  if (tag === "label" && (element as HTMLLabelElement).control) return false;
-  const { cursor } = style;
-  if (INVITING_CURSOR.test(cursor) && cursor !== around.style.cursor) return true;
-  if (!element.hasAttributes()) return false;
-  if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
-  // Panels, code blocks and scrollers take the focus too, only to be read.
-  const focusable = element.getAttribute("tabindex") === "0" && !element.hasAttribute("role");
-  return focusable && tag !== "pre" && style.overflow === "visible" && element.textContent.length < 80;
 }

@@ -57,8 +57,11 @@ export class Baseline {
     const unmatched = Map.groupBy(this.seen, ({ key, spans }) =>
       holdsAny(spans, filled) ? maskedKey(spans, filled, refs) : key,
     );
-    const fresh = screen.lines.filter(({ spans }) => !unmatched.get(maskedKey(spans, filled, refs))?.shift());
-    const cut = writer.write(withContext(fresh, screen.lines), { spare: 60 });
+    const earlier = screen.lines.map(({ spans }) => unmatched.get(maskedKey(spans, filled, refs))?.shift());
+    const fresh = screen.lines.filter((_, at) => !earlier[at]);
+    const moved = movedLines(screen.lines, earlier, this.seen);
+    const reordered = moved.length ? [note("… now in this order:"), ...moved] : [];
+    const cut = writer.write([...withContext(fresh, screen.lines), ...reordered], { spare: 60 });
     if (cut) writer.write([note("… more has changed; take a snapshot")]);
     const gone = goneLine([...unmatched.values()].flat(), screen);
     writer.write(gone, { split: false });
@@ -89,7 +92,7 @@ export class Baseline {
     const outermost = away.filter((element) => !away.some((other) => other !== element && other.contains(element)));
     const urgent = (element: Element) => Number(element.closest("[role=alert], [role=status], [aria-live]") !== null);
     const chosen = outermost.sort((a, b) => urgent(b) - urgent(a)).slice(0, MOST_OFF_SCREEN);
-    return chosen.flatMap((element) => layOut(prune(new Walk({ chars: 200 }).read(element, page)), 1));
+    return chosen.flatMap((element) => layOut(prune(new Walk({ tokens: 60 }).read(element, page)), 1));
   }
 }
 
@@ -116,6 +119,18 @@ function maskedKey(spans: Span[], filled: Set<Node>, refs: Refs): string {
       ? { ...span, after: span.after?.replace(/ (=|hint|or)( ("(\\.|[^"\\])*"|•+))+/g, "") ?? "" }
       : span;
   return keyOf(holdsAny(spans, filled) ? spans.map(withoutValue) : spans, refs);
+}
+
+/** The stretch of the screen within which lines have changed places, with the line before it. */
+function movedLines(lines: Line[], earlier: (Seen | undefined)[], seen: Seen[]): Line[] {
+  // Of lines that read alike, there is no telling which is which.
+  const alike = Map.groupBy(seen, ({ key }) => key);
+  const now = earlier.filter((line) => line && alike.get(line.key)?.length === 1);
+  const kept = new Set(now);
+  const before = seen.filter((line) => kept.has(line));
+  const displaced = now.filter((line, at) => line !== before[at]);
+  if (!displaced.length) return [];
+  return lines.slice(Math.max(earlier.indexOf(displaced[0]) - 1, 0), earlier.indexOf(displaced.at(-1)) + 1);
 }
 
 /** Adds the heads of the dialogs, tables and menus that the new lines stand in. */

@@ -26,7 +26,6 @@ import { tokensIn } from "./tokens";
 import { textOf, Writer } from "./write";
 
 const NOTE_TOKENS = 20;
-const CHARS_PER_TOKEN = 4;
 const LONGEST_URL = 160;
 
 interface Memory {
@@ -153,7 +152,7 @@ function readRegion(answer: Answer, root: Element): Outline {
   if (root instanceof HTMLSelectElement && !isSensitive(root)) return listOptions(answer, root);
   const section = roleOf(root) === "heading" ? sectionOf(root) : undefined;
   const start = section?.blocks[0] && { node: section.blocks[0], offset: 0 };
-  const scope = look.find ? { mayMatter: mayHold(look.find) } : { chars: look.tokens * CHARS_PER_TOKEN };
+  const scope = look.find ? { mayMatter: mayHold(look.find) } : { tokens: Math.min(look.tokens, look.chars / 2) };
   const from = answer.from;
   const walk = new Walk({ ...scope, from: look.find ? start : (from ?? start), until: section?.until });
   const all = layOut(prune(walk.read(section?.parent ?? root, pageSetting())));

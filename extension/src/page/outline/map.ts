@@ -18,10 +18,11 @@ import type { Writer } from "./write";
 
 const REGIONS = "nav, aside, footer, form, table, iframe, [role=navigation], [role=grid], [role=table]";
 const FIELDS = "input:not([type=hidden]), select, textarea";
+const MOST_PREVIEWED = 3_000; // tokens, before they are cut short
 const PREVIEW_CHARS = 80;
-const FORM = { fields: 60, chars: 6_000, tokens: 900 };
+const FORM = { fields: 60, tokens: 900 };
 const START_OF_LONG_FORM = 4; // texts and controls
-const SMALL_REST = { parts: 14, chars: 3_000, tokens: 150 };
+const SMALL_REST = { parts: 14, tokens: 150 };
 const MOST_ENTRIES = 6;
 const MOST_CANDIDATES = 300;
 
@@ -35,7 +36,7 @@ export function writeRest(screen: Screen, writer: Writer): void {
   const entries = entriesOf(screen, forms);
   if (!entries.length && !more.length) return;
   const small = !entries.length || (entries.length < 3 && document.documentElement.scrollHeight < 4 * innerHeight);
-  const rest = more.length && small ? preview(folds, SMALL_REST.chars, SMALL_REST.parts) : undefined;
+  const rest = more.length && small ? preview(folds, SMALL_REST.parts) : undefined;
   const shown = rest && (rest.complete || !entries.length) ? rest.lines : foldedMap(entries);
   const head = note(`… off screen${more.length ? `, ${more.join(", ")}` : ""}${shown.length ? ":" : ""}`);
   const cut = writer.write([head, ...shown], { spare: 12, most: SMALL_REST.tokens + 40, split: false });
@@ -54,7 +55,6 @@ function writeRestOfForm(form: Element, folds: Fold[], writer: Writer): void {
   const count = form.querySelectorAll(FIELDS).length;
   const { lines, complete } = preview(
     folds.filter((fold) => contains(form, fold.around.element)),
-    FORM.chars,
     count > FORM.fields ? START_OF_LONG_FORM : Infinity,
   );
   if (!lines.length) return;
@@ -72,8 +72,8 @@ function writeRestOfForm(form: Element, folds: Fold[], writer: Writer): void {
   writer.write(tail, { split: false });
 }
 
-function preview(folds: Fold[], chars: number, mostParts = Infinity): { lines: Line[]; complete: boolean } {
-  const walk = new Walk({ chars, parts: mostParts });
+function preview(folds: Fold[], mostParts: number): { lines: Line[]; complete: boolean } {
+  const walk = new Walk({ tokens: MOST_PREVIEWED, parts: mostParts });
   const parts = prune(walk.readFolds(folds));
   const lines = eachPart(parts).next().done ? [] : layOut(parts, 1).map(shortened);
   return { lines, complete: !walk.stoppedAt };
@@ -150,7 +150,7 @@ function spanOf(element: Element): Span | undefined {
     return { ...span, role: "entry" };
   }
   // Only the words that a person could read, which a name is not limited to.
-  const words = [...eachPart(new Walk({ chars: 200 }).read(element, page))];
+  const words = [...eachPart(new Walk({ tokens: 60 }).read(element, page))];
   const name = squeeze(words.map((part) => (part.kind === "words" ? part.text : "")).join(""));
   const label = "#".repeat(levelOf(element));
   return name

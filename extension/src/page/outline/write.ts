@@ -37,22 +37,23 @@ export class Writer {
   write(lines: Line[], { spare = 0, most = Infinity, split = true } = {}): Place | undefined {
     const tokens = Math.min(this.budget.tokens - spare, this.tokens + most);
     const chars = this.budget.chars - spare * 4;
-    for (const [index, line] of lines.entries()) {
+    for (const line of lines) {
       let [cost, length, count] = [1, Math.min(line.depth, DEEPEST) + 2, 0];
+      // A line is kept for the next page only if this one is well filled, so that paging always moves on.
+      const mustStart = split && this.tokens <= Math.max(tokens / 2, 0) && this.chars <= Math.max(chars / 2, 0);
       for (const span of line.spans) {
         const own = span.text + (span.after ?? "");
         const [spanCost, spanLength] = span.role ? [REF_TOKENS, REF_CHARS] : [0, 0];
         const ownCost = tokensIn(own);
         const over =
           this.tokens + cost + spanCost + ownCost > tokens || this.chars + length + spanLength + own.length > chars;
-        // Paging must move on, however little room there is.
-        if (over && !(split && !index && !count)) break;
+        if (over && (count || !mustStart)) break;
         cost += spanCost + ownCost;
         length += spanLength + own.length;
         count++;
       }
       const whole = count === line.spans.length;
-      if (!whole && (!split || (index && cost < 100))) return line.spans[0];
+      if (!whole && !mustStart) return line.spans[0];
       this.add({ depth: line.depth, spans: whole ? line.spans : line.spans.slice(0, count) });
       this.tokens += cost;
       this.chars += length;
