@@ -7,8 +7,8 @@ import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
 import { isLegible, isTransparent, pageSetting, type Setting, settingAround, settingIn } from "../dom/setting";
 import { parentOf, shadowRootOf } from "../dom/tree";
 import { isSeenThroughLabel } from "../dom/visible";
-import { factsOf, LONGEST_VALUE, moreIn, shownValue, statesOf } from "./facts";
 import { invitesClick, isVisibleOtherwise, standInFor, worksUnseen } from "./faces";
+import { factsOf, LONGEST_VALUE, moreIn, shownValue, statesOf } from "./facts";
 import { type Fold, isAllInView, isOffScreen, LONG_LIST, stretchInView } from "./folds";
 import type { Item, Part, Place } from "./parts";
 import { boxOfText, endOfPiece, offsetsInView } from "./text";
@@ -158,7 +158,8 @@ export class Walk {
   /** Gives no setting for an element that is folded away. */
   private enter(element: Element, around: Setting): Setting | undefined {
     const tag = element.localName;
-    const measured = this.scope.screenOnly && !around.inView && tag !== "html" && tag !== "body" && !isNativeField(element);
+    const measured =
+      this.scope.screenOnly && !around.inView && tag !== "html" && tag !== "body" && !isNativeField(element);
     const setting = measured && isOffScreen(element, around.screen) ? undefined : settingIn(element, around);
     if (!setting || (measured && setting.own.view !== around.screen && isOffScreen(element, setting.own.view))) {
       if (isParked(boxOf(element), around.reach) && element.textContent.trim()) this.unseen++;
