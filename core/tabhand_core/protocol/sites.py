@@ -66,4 +66,5 @@ class PrivateSelectorList(Wire):
 
 
 LIST_PRIVATE = Method("private.list", Nothing, PrivateSelectorList, Role.PANEL | Role.BROWSER)
+ADD_PRIVATE = Method("private.add", PrivateSelectors, PrivateSelectorList, Role.PANEL)  # keeps those that it has
 SET_PRIVATE = Method("private.set", PrivateSelectors, PrivateSelectorList, Role.PANEL)

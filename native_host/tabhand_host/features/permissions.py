@@ -52,6 +52,13 @@ class Permissions:
     async def selectors(self, params: Nothing, peer: Peer) -> PrivateSelectorList:
         return PrivateSelectorList(sites=list(selector_shelf(self._storage).items().values()))
 
+    async def add_selectors(self, entry: PrivateSelectors, peer: Peer) -> PrivateSelectorList:
+        held = selector_shelf(self._storage).get(parse_pattern(entry.site))
+        set_selectors(
+            self._storage, entry.site, [*dict.fromkeys([*(held.selectors if held else ()), *entry.selectors])]
+        )
+        return await self.selectors(Nothing(), peer)
+
     async def set_selectors(self, entry: PrivateSelectors, peer: Peer) -> PrivateSelectorList:
         set_selectors(self._storage, entry.site, entry.selectors)
         return await self.selectors(Nothing(), peer)
@@ -68,4 +75,5 @@ def attach(host: Host) -> None:
     host.router.handle(sites.ADD_GRANT, permissions.add)
     host.router.handle(sites.REVOKE_GRANT, permissions.revoke)
     host.router.handle(sites.LIST_PRIVATE, permissions.selectors)
+    host.router.handle(sites.ADD_PRIVATE, permissions.add_selectors)
     host.router.handle(sites.SET_PRIVATE, permissions.set_selectors)

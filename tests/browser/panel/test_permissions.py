@@ -1,5 +1,7 @@
 """Approval cards, read-only mode, and the settings for sites and secrets."""
 
+import re
+
 from playwright.sync_api import expect
 
 from rig.model import call
@@ -58,7 +60,7 @@ def test_a_script_card_shows_the_code_and_what_a_lasting_answer_lifts(desk, pane
     model.script(call("app_evaluate", code=code), call("ask_user", question="Which note?", options=["A", "B"]), "Fine.")
     send(panel, "Run it")
     expect(panel.locator(".card pre")).to_have_text(code)
-    expect(panel.get_by_role("button", name="Always allow")).to_contain_text("A script can do anything")
+    expect(button(panel, "Always allow")).to_have_accessible_description(re.compile("A script can do anything"))
     audit(panel, "approval-script")
     button(panel, "Allow once").click()
     expect(panel.get_by_role("region", name="Which note?")).to_be_visible()

@@ -233,3 +233,29 @@ The end."""
     )
     panel.evaluate(load, f"{remote.origin}/f")
     assert remote.hits == []
+
+
+def test_a_streamed_answer_grows_in_place_and_ends_as_its_record_reads(panel, model):
+    code = "".join(f"line_{number} = {number}\n" for number in range(90))
+    loose = "1. First\n\n2. Second\n\n"  # two lists while it streams, and one in the end
+    text = f"Intro\n\n{loose}{RICH}\n\n```\n{code}```\n\n" + "".join(f"Point {number}\n\n" for number in range(130))
+    cuts = [text.index(mark) for mark in ("2. Second", "| B2", "| 120", "line_45", "line_85", "Point 5")]
+    holds = [Hold() for _ in cuts]
+    pieces = [text[start:end] for start, end in zip([0, *cuts], cuts, strict=False)]
+    model.script([*(each for pair in zip(pieces, holds, strict=True) for each in pair), text[cuts[-1] :]])
+    send(panel, "Stream")
+    answer, early = panel.locator(".answer .markdown"), []
+    for hold, seen in zip(holds, ["First", "A4", "B2", "line_44", "line_84", "Point 4"], strict=True):
+        expect(answer).to_contain_text(seen)
+        if seen in ("A4", "line_44"):
+            early.append(answer.locator("td" if seen == "A4" else "pre").last.element_handle())
+        hold.release()
+    finished(panel, "Point 129")
+    assert [element.evaluate("e => e.isConnected") for element in early] == [True, True]
+    assert answer.locator("pre").last.text_content() == code
+    shape = "blocks => blocks.map(block => [block.firstChild.nodeName, block.textContent])"
+    streamed = answer.locator(".block").evaluate_all(shape)
+    panel.reload()
+    finished(panel, "Point 129")
+    assert answer.locator(".block").evaluate_all(shape) == streamed
+    expect(panel.get_by_text("Point 129")).to_be_in_viewport()

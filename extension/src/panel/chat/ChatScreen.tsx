@@ -24,6 +24,7 @@ export function ChatScreen({ chat, covered }: { chat: Chat; covered: boolean }) 
   useLayoutEffect(() => {
     if (!covered) focusComposer();
   }, [covered, chat, needsModel]);
+  useLayoutEffect(() => void performance.mark("usable"), []);
   const showHistory = (): void => {
     screen.value = "history";
   };

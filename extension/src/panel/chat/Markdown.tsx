@@ -10,13 +10,13 @@ export function Markdown({ session, source }: { session: string; source: string 
     drawn.current ??= new Prose(root.current as HTMLElement, session);
     const prose = drawn.current;
     if (typeof source === "string") return prose.replace(source);
-    prose.clear();
+    prose.replace("");
     let seen = 0;
     return source.html.subscribe(({ settled, tail }) => {
       prose.stream(settled.slice(seen).join(""), tail);
       seen = settled.length;
     });
   }, [source]);
-  useLayoutEffect(() => () => drawn.current?.clear(), []);
+  useLayoutEffect(() => () => drawn.current?.replace(""), []);
   return <div ref={root} class="markdown" />;
 }

@@ -23,7 +23,7 @@ export function Step({
   const news = progress?.turn === turn && progress.call === call.id ? progress.text : "";
   let icon: IconName = toolIcon(call.name);
   if (result?.error) icon = "alert";
-  else if (running && !result) icon = "spinner";
+  else if (running && !result && chat.current.value?.status !== "waiting") icon = "spinner";
   const label = (
     <>
       {result?.summary || news || toolLabel(call.name)}

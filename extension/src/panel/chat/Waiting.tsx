@@ -66,6 +66,8 @@ function Lines({ card }: { card: Card }) {
 function Choices({ card, answering }: { card: Card; answering: Answering }) {
   const plain = card.choices.filter(({ answer }) => answer === "once" || answer === "no");
   const lasting = card.choices.filter((choice) => !plain.includes(choice));
+  const id = useId();
+  const shared = lasting.every(({ note }) => note === lasting[0]?.note) ? lasting[0]?.note : "";
   return (
     <>
       <div class="card-answers">
@@ -77,10 +79,15 @@ function Choices({ card, answering }: { card: Card; answering: Answering }) {
       </div>
       {lasting.length > 0 && (
         <div class="card-lasting">
+          {shared && (
+            <p id={id} class="muted small">
+              {t("ifRemembered")} {shared}
+            </p>
+          )}
           {lasting.map(({ answer, label, note }) => (
-            <button key={answer} type="button" onClick={answering(answer)}>
+            <button key={answer} type="button" aria-describedby={shared ? id : undefined} onClick={answering(answer)}>
               <span>{translated(`answer_${answer}`, label)}</span>
-              {note && <span class="muted small">{note}</span>}
+              {note && !shared && <span class="muted small">{note}</span>}
             </button>
           ))}
         </div>

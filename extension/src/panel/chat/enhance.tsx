@@ -7,33 +7,41 @@ import { FileLink, Thumbnail } from "./SessionFiles";
 
 const IMAGE_PATH = /\.(png|jpe?g|gif|webp|svg)$/i;
 
-/** Gives a function that releases what it took. An unfinished block is about to be replaced, so it loads nothing. */
-export function enhance(block: Element, session: string, finished: boolean): () => void {
-  const releases: (() => void)[] = [];
-  const mount = (content: VNode, holder: Element): Element => {
-    render(content, holder);
-    releases.push(() => render(null, holder));
-    return holder;
-  };
-  for (const link of block.querySelectorAll<HTMLAnchorElement>("a[href]")) link.title = link.href;
-  for (const link of block.querySelectorAll<HTMLElement>("a[data-file]")) {
+/** Each element stays one element, and nothing here needs releasing. */
+export function enhance(part: ParentNode, session: string): void {
+  for (const link of part.querySelectorAll<HTMLAnchorElement>("a[href]")) link.title = link.href;
+  for (const link of part.querySelectorAll<HTMLElement>("a[data-file]")) {
     const path = link.dataset.file as string;
-    const File = finished && "embed" in link.dataset && IMAGE_PATH.test(path) ? Thumbnail : FileLink;
-    link.replaceWith(mount(<File session={session} path={path} label={link.textContent || path} />, make("span", "")));
+    const holder = mount(<FileLink session={session} path={path} label={link.textContent || path} />, make("span", ""));
+    if ("embed" in link.dataset && IMAGE_PATH.test(path)) holder.dataset.image = path;
+    link.replaceWith(holder);
   }
-  for (const code of block.querySelectorAll<HTMLElement>("pre > code")) {
+  for (const code of part.querySelectorAll<HTMLElement>("pre > code")) {
     const pre = code.parentElement as HTMLElement;
     pre.tabIndex = 0;
     wrap(pre, "code-block").prepend(mount(<CodeHead code={code} />, make("div", "code-head")));
-    if (finished) releases.push(highlightWhenSeen(code));
   }
-  for (const table of block.querySelectorAll("table")) wrap(table, "table-scroller").tabIndex = 0;
+  for (const table of part.querySelectorAll("table")) wrap(table, "table-scroller").tabIndex = 0;
   // An answer's headings all sit under the chat's title, whichever sizes the model chose.
-  for (const heading of block.querySelectorAll("h1, h2, h3, h4, h5, h6")) heading.ariaLevel = "2";
-  for (const box of block.querySelectorAll("input")) box.ariaLabel = t(box.checked ? "taskDone" : "taskOpen");
+  for (const heading of part.querySelectorAll("h1, h2, h3, h4, h5, h6")) heading.ariaLevel = "2";
+  for (const box of part.querySelectorAll("input")) box.ariaLabel = t(box.checked ? "taskDone" : "taskOpen");
+}
+
+/** Adds images and colours to what was enhanced. Gives a function that releases them. */
+export function enrich(block: Element, session: string): () => void {
+  const releases = [...block.querySelectorAll<HTMLElement>("pre > code")].map(highlightWhenSeen);
+  for (const holder of block.querySelectorAll<HTMLElement>("[data-image]")) {
+    mount(<Thumbnail session={session} path={holder.dataset.image as string} label={holder.textContent} />, holder);
+    releases.push(() => render(null, holder));
+  }
   return () => {
     for (const release of releases) release();
   };
+}
+
+function mount(content: VNode, holder: HTMLElement): HTMLElement {
+  render(content, holder);
+  return holder;
 }
 
 function CodeHead({ code }: { code: HTMLElement }) {

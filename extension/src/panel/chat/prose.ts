@@ -1,15 +1,10 @@
 // Draws Markdown that the host has rendered and sanitised, so that more text costs the same however much came before.
-import { enhance } from "./enhance";
+import { Block, sourceOf } from "./block";
 
-const SHEAF_BLOCKS = 16;
+const BUNCH = 10;
+const LOOK_AHEAD = 64;
 
-interface Block {
-  source: string;
-  holder: HTMLElement;
-  release(): void;
-}
-
-/** Blocks are kept in sheaves, so that layout and painting can pass over the full ones whole. */
+/** Blocks are kept in sheaves and those in bales, so that layout and painting can pass over the full ones whole. */
 export class Prose {
   private readonly blocks: Block[] = [];
   private settledBlocks = 0;
@@ -21,53 +16,64 @@ export class Prose {
 
   /** Adds to what is settled, and replaces the tail. */
   stream(settled: string, tail: string): void {
-    this.truncate(this.settledBlocks);
-    for (const node of parse(settled)) this.append(node, true);
-    this.settledBlocks = this.blocks.length;
-    for (const node of parse(tail)) this.append(node, false);
+    const finished = parse(settled);
+    this.draw(this.settledBlocks, [...finished, ...parse(tail)]);
+    this.settle(this.settledBlocks + finished.length);
   }
 
-  /** Keeps the blocks that are already right, and with them the selection and what they have loaded. */
   replace(html: string): void {
-    this.truncate(this.settledBlocks);
-    const nodes = parse(html);
-    const differs = nodes.findIndex((node, at) => sourceOf(node) !== this.blocks[at]?.source);
-    const kept = differs < 0 ? nodes.length : differs;
-    this.truncate(kept);
-    for (const node of nodes.slice(kept)) this.append(node, true);
-    this.settledBlocks = this.blocks.length;
-  }
-
-  clear(): void {
-    this.truncate(0);
     this.settledBlocks = 0;
+    this.draw(0, parse(html));
+    this.settle(this.blocks.length);
   }
 
-  private append(node: Node, finished: boolean): void {
-    if (this.blocks.length % SHEAF_BLOCKS === 0) this.root.append(holderOf("sheaf"));
-    const source = sourceOf(node);
-    const holder = holderOf("block");
-    holder.append(node);
-    this.blocks.push({ source, holder, release: enhance(holder, this.session, finished) });
-    this.root.lastElementChild?.append(holder);
+  private settle(count: number): void {
+    for (const block of this.blocks.slice(this.settledBlocks, count)) block.finish();
+    this.settledBlocks = count;
   }
 
-  private truncate(count: number): void {
-    for (const { holder, release } of this.blocks.splice(count)) {
-      const sheaf = holder.parentElement;
-      release();
-      holder.remove();
-      if (!sheaf?.firstChild) sheaf?.remove();
-    }
+  /** Keeps the blocks that are already right or need only grow, and with them the selection and what they loaded. */
+  private draw(from: number, nodes: Node[]): void {
+    const old = this.blocks.splice(from);
+    let next = 0;
+    const kept = nodes.map((node) => {
+      const source = sourceOf(node);
+      const same = old.slice(next, next + LOOK_AHEAD).findIndex((block) => block.source === source);
+      if (same >= 0) next += same;
+      return same >= 0 || old[next]?.grow(node, source) ? old[next++] : undefined;
+    });
+    const staying = new Set(kept);
+    for (const block of old) if (!staying.has(block)) this.remove(block);
+    const ahead = old.filter((block) => staying.has(block)).reverse();
+    nodes.forEach((node, at) => {
+      this.blocks.push(kept[at] ? (ahead.pop() as Block) : this.insert(new Block(node, this.session), ahead.at(-1)));
+    });
+  }
+
+  private insert(block: Block, before: Block | undefined): Block {
+    if (before) before.holder.before(block.holder);
+    else lastWithRoom(lastWithRoom(this.root, "bale", isFullBale), "sheaf", isFull).append(block.holder);
+    return block;
+  }
+
+  private remove(block: Block): void {
+    const holders = [block.holder.closest(".sheaf"), block.holder.closest(".bale")];
+    block.remove();
+    for (const holder of holders) if (!holder?.firstChild) holder?.remove();
   }
 }
 
-function holderOf(className: string): HTMLElement {
-  return Object.assign(document.createElement("div"), { className });
+function isFull(holder: Element | null): boolean {
+  return holder !== null && holder.childElementCount >= BUNCH;
 }
 
-function sourceOf(node: Node): string {
-  return node instanceof Element ? node.outerHTML : (node.textContent ?? "");
+function isFullBale(bale: Element): boolean {
+  return isFull(bale) && isFull(bale.lastElementChild);
+}
+
+function lastWithRoom(parent: Element, className: string, full: (holder: Element) => boolean): Element {
+  const last = parent.lastElementChild;
+  return last && !full(last) ? last : parent.appendChild(Object.assign(document.createElement("div"), { className }));
 }
 
 function parse(html: string): Node[] {

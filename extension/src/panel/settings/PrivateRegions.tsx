@@ -34,35 +34,17 @@ export function PrivateRegions() {
       <Button icon="plus" onClick={() => setAdding(true)}>
         {t("addPrivate")}
       </Button>
-      {adding && list && <NewRegion list={list} onAdded={setList} onClose={() => setAdding(false)} />}
+      {adding && <NewRegion onAdded={setList} onClose={() => setAdding(false)} />}
     </Group>
   );
 }
 
-function NewRegion({
-  list,
-  onAdded,
-  onClose,
-}: {
-  list: PrivateSelectorList;
-  onAdded(list: PrivateSelectorList): void;
-  onClose(): void;
-}) {
+function NewRegion({ onAdded, onClose }: { onAdded(list: PrivateSelectorList): void; onClose(): void }) {
   const [site, setSite] = useState(activeOrigin());
   const [selector, setSelector] = useState("");
   const add = async (): Promise<void> => {
     if (!isSelector(selector)) throw new Error(t("badSelector"));
-    let now = await host.call("private.set", { site, selectors: [selector.trim()] });
-    // The host tidies the site's name, so only its answer tells whose earlier selectors were just replaced.
-    const earlier = list.sites.find((old) =>
-      now.sites.some((each) => each.site === old.site && `${each.selectors}` !== `${old.selectors}`),
-    );
-    if (earlier)
-      now = await host.call("private.set", {
-        site: earlier.site,
-        selectors: [...new Set([...earlier.selectors, selector.trim()])],
-      });
-    onAdded(now);
+    onAdded(await host.call("private.add", { site, selectors: [selector.trim()] }));
   };
   return (
     <FormDialog title={t("addPrivate")} action={t("add")} onSubmit={add} onClose={onClose}>

@@ -1,4 +1,5 @@
 // What is allowed where. Every change holds at once, also for a run that is going on.
+
 import { useState } from "preact/hooks";
 import type { Grant, GrantEntry, Grants } from "../../protocol.generated";
 import { host, useHostQuery } from "../host";
@@ -8,6 +9,7 @@ import { showFailure } from "../toast";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog } from "../ui/Dialog";
 import { SelectField, Switch, TextField } from "../ui/Field";
+import { Fold } from "../ui/Fold";
 import { Group, Row, Rows } from "../ui/Rows";
 import { sessionId } from "../view";
 import { PrivateRegions } from "./PrivateRegions";
@@ -61,9 +63,9 @@ export function Sites() {
         </Row>
       </Rows>
       {others.length > 0 && (
-        <Group title={t("inOtherChats")}>
+        <Fold class="advanced" label={t("inOtherChats", others.length)}>
           <Rows>{others}</Rows>
-        </Group>
+        </Fold>
       )}
       {adding && <NewRule onAdded={setList} onClose={() => setAdding(false)} />}
     </>

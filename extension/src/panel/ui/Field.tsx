@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 
 interface FieldProps {
   label: string;
@@ -100,7 +100,10 @@ export function SelectField({
   );
 }
 
-export function Switch({ label, on, onChange }: { label: string; on: boolean; onChange(on: boolean): void }) {
+export function Switch({ label, on, onChange }: { label: string; on: boolean; onChange(on: boolean): unknown }) {
+  const [, redraw] = useState({});
+  // Drawn again afterwards, so that a change that failed does not look made.
+  const change = (wanted: boolean) => Promise.resolve(onChange(wanted)).finally(() => redraw({}));
   return (
     <input
       type="checkbox"
@@ -109,7 +112,7 @@ export function Switch({ label, on, onChange }: { label: string; on: boolean; on
       aria-label={label}
       aria-checked={on}
       checked={on}
-      onChange={(event) => onChange(event.currentTarget.checked)}
+      onChange={(event) => change(event.currentTarget.checked)}
     />
   );
 }
