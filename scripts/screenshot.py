@@ -3,7 +3,6 @@
 The model is the tests' scripted one. Everything else in the picture is Tabhand's own doing.
 """
 
-import base64
 import sys
 import tempfile
 from contextlib import ExitStack, closing
@@ -17,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 browsers, models, panels = (import_module(f"rig.{name}") for name in ("browser", "model", "panel"))  # untyped
 
-PAGE_WIDTH, PANEL_WIDTH, HEIGHT, SCALE = 760, 400, 660, 2
+PAGE_WIDTH, PANEL_WIDTH, HEIGHT, SCALE = 700, 400, 620, 2
 TASK = "Put me on this waiting list for a small plot. I’m Ada Holm, ada@example.com."
 ANSWER = """You’re on the list, as **number 1**. The garden received:
 
@@ -37,9 +36,11 @@ def join(asked: Any) -> Any:
 
 
 def picture_of(page: Any, width: int) -> str:
-    page.set_viewport_size({"width": width, "height": HEIGHT})
+    devtools = page.context.new_cdp_session(page)
+    size = {"width": width, "height": HEIGHT, "deviceScaleFactor": SCALE, "mobile": False}
+    devtools.send("Emulation.setDeviceMetricsOverride", size)
     page.mouse.move(0, HEIGHT - 1)
-    return f'<img width="{width}" src="data:image/png;base64,{base64.b64encode(page.screenshot()).decode()}">'
+    return f'<img width="{width}" src="data:image/png;base64,{devtools.send("Page.captureScreenshot")["data"]}">'
 
 
 def main() -> None:

@@ -98,13 +98,8 @@ def opening(browser):
             setTimeout(close);
             return [performance.timeOrigin, ...marks.map(mark => mark.startTime)]"""
         origin, usable, painted = run_at(browser, PANEL_URL, read)
-        times.append((origin + max(usable, painted) - began["result"]["value"], max(usable, painted), usable))
-    for what, each in zip(
-        ["painted, from the call", "painted, from navigation", "rendered, from navigation"],
-        zip(*times, strict=True),
-        strict=True,
-    ):
-        report(f"opening, {what}", each)
+        times.append(origin + max(usable, painted) - began["result"]["value"])
+    report("opening, from the call to the paint", times)
 
 
 def new_chat(panel):

@@ -171,15 +171,17 @@ def test_the_ring_compacts_and_the_compaction_is_no_bubble_and_moves_nothing(pan
     audit(panel, "ring")
     panel.keyboard.press("Escape")
 
-    transcript = panel.locator(".transcript")
-    transcript.evaluate("e => e.scrollTop = 300")
+    marker = panel.locator(".bubble", has_text="Question 1")
+    marker.scroll_into_view_if_needed()
+    marker.hover()  # which waits until it stands still
+    place = marker.bounding_box()
     model.summary = [hold := Hold(), "They asked about gardens."]
     choose(panel, "Context", "Compact now")
     expect(panel.locator(".status")).to_contain_text("Compacting")
     hold.release()
     compaction = panel.get_by_role("button", name=re.compile(r"Compacted the context from [\d,]+ to [\d,]+ tokens"))
     expect(compaction).to_be_attached()
-    assert transcript.evaluate("e => e.scrollTop") == 300
+    assert marker.bounding_box() == place
     expect(panel.locator(".bubble")).to_have_count(4)
     compaction.click()
     expect(panel.get_by_text("They asked about gardens.")).to_be_visible()

@@ -1,7 +1,7 @@
 // What the user sent.
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Enclosure, UserRecord } from "../../protocol.generated";
-import { isSendKey, useAutoHeight } from "../composer/text-box";
+import { focusComposer, isSendKey, useAutoHeight } from "../composer/text-box";
 import { t } from "../i18n";
 import { useEscape } from "../layers";
 import type { Chat } from "../state/chat";
@@ -90,7 +90,10 @@ function Editor({ chat, record, onClose }: { chat: Chat; record: UserRecord; onC
   const box = useRef<HTMLTextAreaElement>(null);
   useAutoHeight(box, text);
   useEscape(onClose);
-  useLayoutEffect(() => box.current?.focus(), []);
+  useLayoutEffect(() => {
+    box.current?.focus();
+    return focusComposer;
+  }, []);
   const hadPage = record.enclosures.some(({ kind, url }) => kind === "page" && url === messageTab.value?.url);
   const message = { ...EMPTY_DRAFT, text, tab: (hadPage && messageTab.value) || null };
   const onKeyDown = (event: KeyboardEvent): void => {

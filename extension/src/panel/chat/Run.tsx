@@ -1,6 +1,7 @@
 import { AppCards } from "../../apps/slots";
 import type { RunInfo, TurnRecord, UserRecord } from "../../protocol.generated";
 import { isActive } from "../../run-status";
+import { focusComposer } from "../composer/text-box";
 import { formatSeconds } from "../format";
 import { host } from "../host";
 import { t } from "../i18n";
@@ -97,8 +98,10 @@ function Answer({ session, source, run }: { session: string; source: TurnRecord 
 }
 
 function Unfinished({ run: { session, kind, status, code, reason }, current }: { run: RunInfo; current: boolean }) {
-  const goOn = () =>
+  const goOn = (): void => {
+    focusComposer();
     host.call(kind === "compaction" ? "chat.compact" : "chat.continue", { session }).catch(showFailure);
+  };
   return (
     <Notice tone={status === "failed" && current ? "danger" : "plain"}>
       <p>

@@ -26,7 +26,7 @@ export function Step({
   else if (running && !result && chat.current.value?.status !== "waiting") icon = "spinner";
   const label = (
     <>
-      {result?.summary || news || toolLabel(call.name)}
+      {(result && sentencesOf(result).join("\n")) || news || toolLabel(call.name)}
       {result?.error && (
         <span class="step-outcome"> · {t(result.error === "not_allowed" ? "stepRefused" : "stepFailed")}</span>
       )}
@@ -38,6 +38,12 @@ export function Step({
       {result && <Outcome session={chat.id} result={result} />}
     </Fold>
   );
+}
+
+/** A batch of actions has a sentence for each, unless it is so long that its record came without them. */
+export function sentencesOf({ tool, summary, detail: { steps } }: ResultRecord): string[] {
+  const batch = tool === "app_interact" && Array.isArray(steps) ? (steps as { sentence: string }[]) : [];
+  return batch.length ? batch.map(({ sentence }) => sentence) : [summary];
 }
 
 function argumentsOf({ malformed, arguments: given }: ToolCall): string {

@@ -1,6 +1,8 @@
 // Approval cards and questions. They never take the focus, so that typing cannot answer one by accident.
+
 import { useEffect, useId, useState } from "preact/hooks";
 import type { Card, Question, Waiting } from "../../protocol.generated";
+import { focusComposer } from "../composer/text-box";
 import { counted, t, translated } from "../i18n";
 import { reply, waiting } from "../state/shared";
 import { announce, showFailure } from "../toast";
@@ -23,7 +25,9 @@ function Asking({ what, own, more }: { what: Waiting; own: boolean; more: number
   useEffect(() => announce(`${t("status_waiting")}. ${title}`), []);
   // The second half of a double click would land on the next card, which the user has not read.
   const answering = (answer: string) => (event: MouseEvent) => {
-    if (event.detail < 2) reply(what, answer).catch(showFailure);
+    if (event.detail > 1) return;
+    focusComposer(); // the card is about to go
+    reply(what, answer).catch(showFailure);
   };
   const notes = [!own && t("fromElsewhere"), more > 0 && counted("moreWaiting", more)].filter(Boolean);
   return (

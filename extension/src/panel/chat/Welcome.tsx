@@ -45,9 +45,7 @@ export function Welcome({ chat }: { chat: Chat }) {
           <img src="icons/logo.svg" width="44" height="44" alt="" />
           <h2>{t("welcome")}</h2>
           <p class="muted">
-            {starters.length && !starters.includes("abilities") && tab
-              ? t("welcomeOnPage", siteOf(tab.url))
-              : t("welcomeNoPage")}
+            {!starters.includes("abilities") && tab ? t("welcomeOnPage", siteOf(tab.url)) : t("welcomeNoPage")}
           </p>
         </div>
         <ul class="starters">

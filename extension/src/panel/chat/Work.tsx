@@ -7,7 +7,7 @@ import type { Chat } from "../state/chat";
 import { Fold } from "../ui/Fold";
 import type { WorkItem } from "./group";
 import { Markdown } from "./Markdown";
-import { Step } from "./Step";
+import { Step, sentencesOf } from "./Step";
 
 interface Props {
   chat: Chat;
@@ -17,7 +17,9 @@ interface Props {
 }
 
 export function Work({ chat, items, running, startOpen }: Props) {
-  const steps = items.filter((item) => item.kind === "step").length;
+  const steps = items.flatMap((item) =>
+    item.kind === "step" ? (item.result ? sentencesOf(item.result) : [""]) : [],
+  ).length;
   const list = items.map((item) => <Item key={item.key} chat={chat} item={item} running={running} />);
   // Thinking and compactions are folds themselves.
   if (!steps) return <div class="work">{list}</div>;

@@ -31,7 +31,11 @@ export class Follower {
     scroller.addEventListener("click", ({ target }) => {
       if ((target as Element).closest(".fold-head")) this.following.value = false;
     });
-    const stop = this.following.subscribe((following) => following && toEnd());
+    const stop = this.following.subscribe((following) => {
+      // The browser's anchoring can move the position up too, which would pass for the user's doing.
+      scroller.style.overflowAnchor = following ? "none" : "";
+      if (following) toEnd();
+    });
     return () => {
       resizing.disconnect();
       stop();
