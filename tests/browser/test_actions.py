@@ -31,8 +31,10 @@ def test_one_batch_fills_a_form_that_the_server_receives(either, site):
     site.page("Thanks", "/sent")
     form = """<form method=post action=/sent><label>Town <input name=town value=old></label>
         <textarea name=note></textarea><input name=day type=date><input name=level type=range>
-        <select name=size><option>S<option value=l>Large</select><select name=tags multiple><option>a<option>b<option>c</select>
-        <label><input name=news type=checkbox hidden>News</label><input name=code value=A><input name=next><button>Go</button></form>"""
+        <select name=size><option>S<option value=l>Large</select><select name=tags multiple>
+        <option>a<option>b<option>c</select>
+        <label><input name=news type=checkbox hidden>News</label><input name=code value=A><input name=next>
+        <button>Go</button></form>"""
     either.go(site.page(form))
     output = attempt(
         either,
@@ -60,11 +62,13 @@ def test_input_is_trusted_only_through_the_debugger(agent, plain_agent, site):
 
 def test_mouse_actions(either, site):
     page = """<style>ul{display:none} nav:hover ul{display:block}</style><nav>Menu<ul><li>Inner item</ul></nav>
-        <button ondblclick="o.append(' twice')" oncontextmenu="o.append(' right');return false">B</button><p id=o>got</p>
+        <button ondblclick="o.append(' twice')" oncontextmenu="o.append(' right');return false">B</button>
+        <p id=o>got</p>
         <div style="position:fixed;left:500px;top:300px;width:40px;height:40px" onclick="o.append(' spot')"></div>
         <p id=card draggable=true ondragstart="event.dataTransfer.setData('text', 'ace')">Card</p>
         <p id=pile ondragover="return false" ondrop="o.append(' ' + event.dataTransfer.getData('text'))">Pile</p>
-        <p id=knob style="position:relative;width:50px" onpointerdown="onpointermove = e => knob.style.left = e.x + 'px'"
+        <p id=knob style="position:relative;width:50px"
+        onpointerdown="onpointermove = e => knob.style.left = e.x + 'px'"
           onpointerup="onpointermove = null">Knob</p><p id=fixed>Fixed</p>"""
     either.go(site.page(page))
     assert "Inner item" in do(either, step("hover", "nav"))
@@ -76,8 +80,10 @@ def test_mouse_actions(either, site):
 
 def test_values_that_do_not_hold_are_failures(either, site):
     page = """<input id=cut maxlength=3><input id=undo value=x oninput="value='x'"><input id=locked readonly>
-        <input id=clamp onblur="value=Math.min(value,10)"><input id=day type=date><input id=box type=checkbox onclick="return false">
-        <select onchange="selectedIndex=0"><option>a<option>b</select><input id=mask oninput="value=value.replace(/^(\\d\\d)(\\d)/,'$1/$2')">
+        <input id=clamp onblur="value=Math.min(value,10)"><input id=day type=date>
+        <input id=box type=checkbox onclick="return false">
+        <select onchange="selectedIndex=0"><option>a<option>b</select>
+        <input id=mask oninput="value=value.replace(/^(\\d\\d)(\\d)/,'$1/$2')">
         <input id=pin type=password maxlength=5><input id=keyed onbeforeinput="return event.data?.length < 2">"""
     either.go(site.page(page))
     for failing, code, shown in [
@@ -98,11 +104,24 @@ def test_values_that_do_not_hold_are_failures(either, site):
     assert output.error == "value_cut" and "sword" not in output.text + json.dumps(output.detail) + output.summary
 
 
+def test_reads_back_after_the_next_frame(agent, site):
+    agent.go(site.page("""<input value=x oninput="requestAnimationFrame(() => value = 'x')">"""))
+    assert attempt(agent, step("fill", "input", "y")).error == "value_undone"
+
+
+def test_a_click_on_slotted_text_reaches_the_control_around_it(either, site):
+    page = """<x-b><template shadowrootmode=open><button onclick="o.append('Made')"><slot></slot></button></template>
+        Create</x-b><p id=o></p>"""
+    assert "Made" in do(either, step("click", ref=ref_of(either.go(site.page(page)), "Create")))
+
+
 def test_refusals_say_why(either, site):
     page = """<body onclick="fetch('/clicked')"><button id=off disabled>Off</button><button id=gone>Gone</button>
-        <button id=far style="position:fixed;left:-500px">Far</button><button id=under style="position:fixed;top:200px">Under</button>
+        <button id=far style="position:fixed;left:-500px">Far</button>
+        <button id=under style="position:fixed;top:200px">Under</button>
         <aside aria-label=Advert style="position:fixed;top:180px;left:0;width:200px;height:80px"></aside>
-        <button id=shy onpointerover="lid.hidden=false">Shy</button><div id=lid hidden style="position:fixed;inset:0"></div>
+        <button id=shy onpointerover="lid.hidden=false">Shy</button>
+        <div id=lid hidden style="position:fixed;inset:0"></div>
         <input id=hide oninput="gone.hidden=true">"""
     outline = either.go(site.page(page))
     do(either, step("fill", "#hide", "x"))
@@ -118,7 +137,8 @@ def test_reaches_through_frames_and_names_a_cover_outside(either, site, make_sit
     inner = make_site("localhost").page(
         """<input aria-label=Zip><button onclick="this.after('Found it')">Look</button>"""
     )
-    page = f"""<button onclick="lid.showModal()">Open</button><dialog id=lid aria-label=Lid></dialog><div style="height:2000px"></div>
+    page = f"""<button onclick="lid.showModal()">Open</button><dialog id=lid aria-label=Lid></dialog>
+        <div style="height:2000px"></div>
         <iframe title=Finder src="{inner}" style="border:9px solid;padding:7px"></iframe>"""
     either.go(site.page(page))
     output = attempt(either, step("type", "input", "N1"), step("click", "input + button"))
@@ -132,7 +152,7 @@ def test_scrolls_the_nearest_scroller(either, site):
     rows = "".join(f"<p id=r{n}>Row {n}</p>" for n in range(100))
     either.go(
         site.page(
-            f'<div style="height:200px;overflow:auto">{rows}</div><p style="margin-top:3000px" id=end>The end</p>'
+            f"""<div style="height:200px;overflow:auto">{rows}</div><p style="margin-top:3000px" id=end>The end</p>"""
         )
     )
     assert "Row 99" in do(either, step("scroll", "#r0", "bottom"))
@@ -143,8 +163,11 @@ def test_scrolls_the_nearest_scroller(either, site):
 
 def test_editors_and_drawn_lists(either, site):
     page = """<div contenteditable aria-label=Body><p>old</p><p>text</p></div>
-        <div><div role=combobox tabindex=0 id=pick aria-label=Pet aria-controls=list onclick="list.hidden=false">None</div></div>
-        <ul id=list role=listbox hidden onclick="hidden=true; if (event.target.id) pick.textContent=event.target.textContent">
+        <div>
+        <div role=combobox tabindex=0 id=pick aria-label=Pet aria-controls=list
+        onclick="list.hidden=false">None</div></div>
+        <ul id=list role=listbox hidden onclick="hidden=true;
+        if (event.target.id) pick.textContent=event.target.textContent">
         <li role=option id=cat>Cat<li role=option>Dog</ul>"""
     either.go(site.page(page))
     do(either, step("fill", "[contenteditable]", "new words"), step("select", "#pick", "Cat"))
@@ -154,10 +177,14 @@ def test_editors_and_drawn_lists(either, site):
 
 
 def test_uploads(either, site):
-    page = """<script>const got = async ([file]) => fetch('/file', {method: 'POST', body: file.name + await file.text()});
-        function choose() { const i = document.createElement('input'); i.type = 'file'; i.onchange = () => got(i.files); i.click() }</script>
-        <input type=file id=plain onchange="got(files)"><input type=file id=pictures accept="image/*"><button onclick="choose()">Pick</button>
-        <p id=zone ondragover="return false" ondrop="this.append('!'); got(event.dataTransfer.files); return false">Zone</p><p id=dead>Text</p>"""
+    page = """<script>const got = async ([file]) => fetch('/file', {method: 'POST',
+        body: file.name + await file.text()});
+        function choose() { const i = document.createElement('input'); i.type = 'file';
+        i.onchange = () => got(i.files); i.click() }</script>
+        <input type=file id=plain onchange="got(files)"><input type=file id=pictures accept="image/*">
+        <button onclick="choose()">Pick</button>
+        <p id=zone ondragover="return false" ondrop="this.append('!'); got(event.dataTransfer.files);
+        return false">Zone</p><p id=dead>Text</p>"""
     either.go(site.page(page))
     either.call("workspace_write_file", path="work/a.txt", content="Køge")
     do(either, *(step("upload", selector, "work/a.txt") for selector in ("#plain", "button", "#zone")))
@@ -171,7 +198,8 @@ def test_uploads(either, site):
 def test_dialogs_are_answered_only_as_told(either, site):
     either.go(
         site.page(
-            """<button onclick="o.append(' ' + confirm('Sure?'))">A</button><i onclick="o.append(' ' + prompt())">B</i><p id=o>got"""
+            """<button onclick="o.append(' ' + confirm('Sure?'))">A</button>
+        <i onclick="o.append(' ' + prompt())">B</i><p id=o>got"""
         )
     )
     assert "Sure?" in do(either, step("click", "button"))
@@ -195,7 +223,8 @@ def test_settles_on_requests_and_tells_of_late_changes(either, site):
     answer = threading.Event()
     site.routes |= {"/quick": "Fetched", "/slow": lambda hit: answer.wait(60) and "Late news"}
     page = """<script>const load = async (url) => o.append(await (await fetch(url)).text())</script><p id=o></p>
-        <button id=a onclick="load('/quick')">A</button><button id=b onclick="load('/slow')">B</button><button id=c>C</button>"""
+        <button id=a onclick="load('/quick')">A</button><button id=b onclick="load('/slow')">B</button>
+        <button id=c>C</button>"""
     either.go(site.page(page))
     assert "Nothing changed" in do(either, step("click", "#c"))
     assert "Fetched" in do(either, step("click", "#a"))
@@ -207,7 +236,8 @@ def test_settles_on_requests_and_tells_of_late_changes(either, site):
 def test_one_card_covers_a_batch_and_reading_asks_nothing(agent, browser, make_site):
     shop = make_site("shop.test")
     browser.user.allow(shop.origin, "read")
-    form = """<form method=post action=/in><input name=user><input type=password name=word><button>Sign in</button></form>
+    form = """<form method=post action=/in><input name=user><input type=password name=word>
+        <button>Sign in</button></form>
         <table><tr><td onclick="fetch('/deleted')"><button type=button>Delete</button></table>"""
     shop.page(form, "/form")
     agent.go(

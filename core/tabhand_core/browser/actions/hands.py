@@ -1,13 +1,15 @@
 """Mouse and keys: through the debugger where there is one, and as synthetic events where there is not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
 from pydantic import JsonValue
 
 from tabhand_core.browser.actions.keys import ON_MAC
 from tabhand_core.browser.actions.target import Target
-from tabhand_core.browser.tab import Command
+from tabhand_core.browser.tab import Command, Tab
+from tabhand_core.failure import Failure
 from tabhand_core.protocol.actions import KEYS, MOUSE, Key, MouseEvent, MouseEvents, Point, Stroke, Strokes
 from tabhand_core.tools.tool import Guard
 
@@ -23,13 +25,26 @@ def clicks(point: Point, button: Literal["left", "right"] = "left", times: int =
     return events
 
 
-async def move_mouse(guard: Guard, target: Target, events: Sequence[MouseEvent]) -> None:
+async def move_mouse(guard: Guard, target: Target, events: Sequence[MouseEvent], *, trusted: bool = True) -> None:
     """The events' points are in the target's own document."""
     document, inner, outer = target.document, target.seen.point, target.on_screen
-    if not (document.tab.attached and inner and outer):
+    if not (trusted and document.tab.attached and inner and outer):
         await document.call(guard, MOUSE, MouseEvents(events=list(events)))
         return
     await document.tab.debug(*(_mouse_command(event, outer.x - inner.x, outer.y - inner.y) for event in events))
+
+
+@asynccontextmanager
+async def keep_drawing(tab: Tab) -> AsyncIterator[None]:
+    """A move is delivered with the next frame, and a hidden tab draws few unless it is being filmed."""
+    if tab.attached:
+        await tab.debug(("Page.startScreencast", {"maxWidth": 16, "maxHeight": 16}))
+    try:
+        yield
+    finally:
+        with suppress(Failure):
+            if tab.attached:
+                await tab.debug(("Page.stopScreencast", {}))
 
 
 def _mouse_command(event: MouseEvent, right: float, down: float) -> Command:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from tabhand_core.browser.actions.chain import MOST_TRIES, Chain
-from tabhand_core.browser.actions.hands import clicks, move_mouse
+from tabhand_core.browser.actions.hands import clicks, keep_drawing, move_mouse
 from tabhand_core.browser.actions.needs import needs_of
 from tabhand_core.browser.actions.steps import Step
 from tabhand_core.browser.actions.target import Target
@@ -31,19 +31,22 @@ async def click_on(
 ) -> Settled | None:
     """A press that would land on something else is stopped in the page, so aiming again is safe."""
     guard = chain.call.guard
-    for _ in range(MOST_TRIES):
+    for tries in range(MOST_TRIES):
         target = await take()
         if expect and expect.checked is not None and target.seen.checked == expect.checked:
             chain.notes.append("it already was")
             return Settled(reading=wire.Reading(verdict="held"))
 
-        async def press(target: Target = target) -> None:
+        # The browser routes input by what it last drew, which may not yet include a frame that was scrolled to.
+        trusted = not (chain.stopped_outside and tries == MOST_TRIES - 1)
+
+        async def press(target: Target = target, trusted: bool = trusted) -> None:
             if expect:
                 await target.document.call(guard, wire.EXPECT, expect)
             if target.seen.plain_link and not guard.allows(target.document.origin, "act"):
                 await target.document.call(guard, wire.FOLLOW, Nothing())
             else:
-                await move_mouse(guard, target, events(point_of(target)))
+                await move_mouse(guard, target, events(point_of(target)), trusted=trusted)
 
         settled = await chain.act(target, press, PATIENCE)
         if not settled or settled.pointer == "landed" or not guard.allows(target.document.origin, "act"):
@@ -75,7 +78,8 @@ async def set_checked(chain: Chain, step: Step) -> None:
 async def hover(chain: Chain, step: Step) -> None:
     target = await chain.take(step, "hover")
     events = [MouseEvent(kind="move", point=point_of(target))]
-    await chain.act(target, lambda: move_mouse(chain.call.guard, target, events), HOVER_PATIENCE)
+    async with keep_drawing(chain.tab):
+        await chain.act(target, lambda: move_mouse(chain.call.guard, target, events), HOVER_PATIENCE)
 
 
 async def scroll(chain: Chain, step: Step) -> None:
@@ -124,7 +128,8 @@ async def drag(chain: Chain, step: Step) -> None:
         finally:
             await move_mouse(guard, source, [MouseEvent(kind="up", point=end, button="left")])
 
-    settled = await chain.act(source, carry, PATIENCE)
+    async with keep_drawing(chain.tab):
+        settled = await chain.act(source, carry, PATIENCE)
     if settled and (settled.pointer != "landed" or (settled.reading and settled.reading.verdict != "held")):
         raise Failure("no_effect", "Nothing moved. Drag by its handle, drop on another part, or use the keyboard.")
 

@@ -39,6 +39,10 @@ def _failed(settled: Settled | None) -> bool:
     return bool(settled and settled.reading and settled.reading.verdict not in ("held", "reformatted", "gone"))
 
 
+def _shown(settled: Settled | None) -> str | None:
+    return settled.reading.value if settled and settled.reading else None
+
+
 async def fill(chain: Chain, step: Step) -> None:
     guard = chain.call.guard
     target = await chain.take(step, "write")
@@ -53,9 +57,11 @@ async def fill(chain: Chain, step: Step) -> None:
     # Some masks and split codes take only one key at a time.
     if _failed(settled) and target.seen.kind == "text" and len(text) <= MOST_RETYPED_CHARS and text.isprintable():
         strokes = [parse_chord("Mod+a"), parse_chord("Backspace"), *strokes_for(text)]
-        settled = await chain.act(
+        retyped = await chain.act(
             target, lambda: strike_keys(guard, target, strokes, text, replace=True, secret=secret)
         )
+        if not _failed(retyped) or _shown(retyped) != _shown(settled):
+            settled = retyped
     return chain.check(settled)
 
 

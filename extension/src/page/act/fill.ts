@@ -15,6 +15,7 @@ import { judgeEditor, judgeFill } from "./verdict";
 
 const SUGGESTS =
   "[role=combobox], [role=searchbox], [type=search], [list], [aria-autocomplete=list], [aria-autocomplete=both]";
+const CHOICE = "li, [role=option]";
 const FORMATS: Record<string, string> = {
   date: "2031-03-17",
   time: "14:30",
@@ -25,6 +26,8 @@ const FORMATS: Record<string, string> = {
   range: "40",
   number: "12.5",
 };
+
+const filled = new WeakSet<Element>();
 
 export async function put({ text, secret }: Text): Promise<void> {
   const attempt = current();
@@ -45,11 +48,14 @@ export async function put({ text, secret }: Text): Promise<void> {
   if (kindOf(field) === "picker") setValue(field as HTMLInputElement, value);
   else await replaceInField(field, value);
   await nextTask();
-  if (field.matches(SUGGESTS) || passing || effects.grew) fire(field, "change");
+  if (field.matches(SUGGESTS) || passing || effects.added.some(offersChoices)) fire(field, "change");
   else commit(field);
 }
 
-const filled = new WeakSet<Element>();
+function offersChoices(added: Element): boolean {
+  const offered = added.matches(CHOICE) || added.querySelector(CHOICE) || getComputedStyle(added).cursor === "pointer";
+  return !!offered && added.getBoundingClientRect().height > 1 && !closest(added, "[role=alert], [aria-live]");
+}
 
 export function expectValue(attempt: Attempt, judge: (got: string) => Reading["verdict"]): void {
   let field = attempt.target;

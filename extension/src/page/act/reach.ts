@@ -28,15 +28,29 @@ export function elementAt({ x, y }: Point): Element | null {
     if (!inner || inner === hit || inner.getRootNode() !== shadowRootOf(hit)) break;
     hit = inner;
   }
-  return hit;
+  return (hit && slotAt(hit, x, y)) ?? hit;
+}
+
+/** Slotted text is reported as its host, although real events start at its slot, inside the host's own control. */
+function slotAt(host: Element, x: number, y: number): Element | null {
+  if (!shadowRootOf(host)) return null;
+  const range = new Range();
+  const text = [...host.childNodes].find((child) => {
+    if (!(child instanceof Text)) return false;
+    range.selectNodeContents(child);
+    return [...range.getClientRects()].some(
+      (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom,
+    );
+  });
+  const inner = shadowRootOf(host)
+    ?.elementsFromPoint(x, y)
+    .find((each) => each.getRootNode() === shadowRootOf(host));
+  return text ? parentOf(text) : (inner ?? null);
 }
 
 /** Whether a click on `hit` is, for a person, a click on `target`. */
 export function belongsTo(target: Element, hit: Element): boolean {
   if (contains(target, hit) || controlAt(hit) === target) return true;
-  // Slotted text is hit as its host, although it is drawn inside the host's own control.
-  const root = shadowRootOf(hit);
-  if (root?.contains(target) && within(target).some((part) => part instanceof HTMLSlotElement)) return true;
   if (!isControl(target)) {
     const control = controlAt(target);
     if (control) return contains(control, hit);

@@ -2,10 +2,11 @@
 import { lineage } from "../dom/tree";
 import { onRelease } from "../visit";
 import { isCursor } from "./cursor";
-import { nextFrame, pause } from "./time";
+import { nextFrame, nextTask, pause } from "./time";
 
 const MOST_MS = 1_000;
 const LONGEST_ANIMATION_MS = 700;
+const MOST_ADDED = 20;
 const RESTLESS = 3; // a node that changes in this many rounds is a clock or a spinner
 const REVEALS =
   /^(opacity|visibility|display|transform|translate|scale|(max)?(height|width)|top|left|right|bottom|grid)/i;
@@ -19,7 +20,9 @@ let roots: (Document | ShadowRoot)[] = [];
 const touched = new Set<Node>();
 let wake = (): void => {};
 
-export const effects = { changed: false, grew: false, leaving: false };
+let firstRound: Promise<void> | undefined;
+
+export const effects = { changed: false, leaving: false, added: [] as Element[] };
 
 function note(records: MutationRecord[]): void {
   for (const { target, addedNodes, attributeName, oldValue } of records) {
@@ -27,14 +30,14 @@ function note(records: MutationRecord[]): void {
     if (attributeName && oldValue === (target as Element).getAttribute(attributeName)) continue;
     touched.add(target);
     effects.changed = true;
-    effects.grew ||= [...addedNodes].some((node) => node instanceof Element);
+    if (addedNodes[0] instanceof Element && effects.added.length < MOST_ADDED) effects.added.push(addedNodes[0]);
     wake();
   }
 }
 
 export function watchEffects(target: Element): void {
   stopWatching();
-  Object.assign(effects, { changed: false, grew: false, leaving: false });
+  Object.assign(effects, { changed: false, leaving: false, added: [] });
   roots = [...new Set([document, ...[...lineage(target)].map((at) => at.getRootNode() as Document | ShadowRoot)])];
   for (const root of roots) observer.observe(root, { ...EVERYTHING, attributeOldValue: true });
   earlierAnimations = new Set(animations());
@@ -44,6 +47,11 @@ export function watchEffects(target: Element): void {
     wake();
   };
   for (const type of ["input", "toggle", "scroll", "hashchange"]) addEventListener(type, happened, options);
+  // The frame that follows the input is often drawn before the host asks, so the wait for it starts with the input.
+  const beginRound = (): void => {
+    firstRound = nextFrame().then(stirred).then(nextTask);
+  };
+  for (const type of ["input", "click", "contextmenu", "keyup"]) addEventListener(type, beginRound, options);
   const leaves = (): void => {
     effects.leaving = true;
     happened();
@@ -57,6 +65,7 @@ export function stopWatching(): void {
   watching = new AbortController();
   rounds = new WeakMap();
   touched.clear();
+  firstRound = undefined;
 }
 
 onRelease(stopWatching);
@@ -88,12 +97,14 @@ function stirred(): boolean {
 
 export async function settle(patienceMs: number): Promise<void> {
   const end = performance.now() + MOST_MS;
-  stirred();
+  if (!firstRound) stirred();
   if (patienceMs && !effects.changed) {
     await Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause(patienceMs)]);
+    firstRound = undefined;
   }
   while (!effects.leaving && performance.now() < end) {
-    await nextFrame();
+    await (firstRound ?? nextFrame());
+    firstRound = undefined;
     if (stirred()) continue;
     const running = animations().filter((each) => !earlierAnimations.has(each) && isRevealing(each));
     if (!running.length || document.hidden) break;
