@@ -1,15 +1,17 @@
 """App pages in the real side panel, from real MCP servers, shown by a scripted model."""
 
 import contextlib
+import json
 import shutil
 import sys
 from pathlib import Path
 
 from playwright.sync_api import expect
+from websockets.sync.client import connect
 
 from rig.browser import Browser, User
 from rig.model import ScriptedModel, call
-from rig.panel import attached
+from rig.panel import attached, button, finished, send
 from rig.site import Site, until
 
 SERVERS = Path(__file__).parent.parent / "app_servers"
@@ -42,21 +44,15 @@ class Studio:
             self.panel = self.desk.open_panel()
         self.journal_file.write_text("")
         self.model.requests.clear()
-        if self.button("New chat").is_enabled():
-            self.button("New chat").click()
+        self.button("New chat").click()
+        expect(self.panel.get_by_role("heading", level=1)).to_have_text("New chat")
         expect(self.cards).to_have_count(0)
 
-    def reopen(self):
-        self.desk.close_panel(self.panel)
-        self.panel = self.desk.open_panel()
-
     def button(self, name, within=None):
-        return (within or self.panel).get_by_role("button", name=name, exact=True)
+        return button(within or self.panel, name)
 
     def send(self, text="Go on"):
-        box = self.panel.get_by_role("textbox", name="Message", exact=True)
-        box.fill(text)
-        box.press("Enter")
+        send(self.panel, text)
 
     def run(self, *replies, text="Go on", answer="", allow=False):
         """One whole run: these replies, then an answer."""
@@ -65,11 +61,7 @@ class Studio:
         self.send(text)
         if allow:
             self.button("Allow once").click()
-        self.wait_for_answer()
-
-    def wait_for_answer(self):
-        expect(self.panel.get_by_text(f"Answer {self.answers}.").first).to_be_attached()
-        expect(self.button("Stop")).to_have_count(0)
+        finished(self.panel, f"Answer {self.answers}.")
 
     def show(self, tool, /, server="pages", **arguments):
         """The frame of the test server's page, once it has had this call's result."""
@@ -107,22 +99,37 @@ class Studio:
         self.button("Page options", card or self.cards.last).click()
         self.panel.get_by_role("menuitem", name=item, exact=True).click()
 
+    @contextlib.contextmanager
+    def without_playwright(self):
+        """Gives a function that evaluates in the panel. Playwright takes any frame's crash for its whole page's."""
+        (target,) = (each for each in self.desk._targets("page") if each["url"] == self.panel.url)
+        self.desk.connection.close()
+        with connect(target["webSocketDebuggerUrl"], proxy=None) as socket:
+
+            def evaluate(expression):
+                socket.send(json.dumps({"id": 1, "method": "Runtime.evaluate", "params": {"expression": expression}}))
+                return json.loads(socket.recv(30))["result"]["result"].get("value")
+
+            yield evaluate
+        self.desk._attach()
+        (self.panel,) = self.desk.panels()
+
     def until(self, condition):
         """Playwright hears of nothing while the test sleeps, so this gives it turns."""
         return until(lambda: self.panel.evaluate("0") or condition(), 30)
 
 
-def ask(frame, method, **params):
+def ask(frame, method, /, **params):
     """The answer to a request from the test server's page."""
     return frame.evaluate("([method, params]) => ask(method, params)", [method, params])
 
 
-def start_asking(frame, method, **params):
+def start_asking(frame, method, /, **params):
     """`frame.evaluate("asked")` waits for the answer."""
     frame.evaluate("([method, params]) => { window.asked = ask(method, params) }", [method, params])
 
 
-def ask_on_click(frame, method, **params):
+def ask_on_click(frame, method, /, **params):
     frame.evaluate(
         "([method, params]) => { window.onAct = () => window.asked = ask(method, params) }", [method, params]
     )

@@ -18,17 +18,12 @@ export default function Launcher() {
 function Choices() {
   const [found] = useHostQuery("apps.list", {});
   const note = !found ? t("appLooking") : found.silent.length ? t("appSilent", found.silent.join(", ")) : "";
-  return (
-    <>
-      {found?.apps.map(({ server, tool, title }) => (
-        <MenuItem
-          key={`${server}/${tool}`}
-          label={title}
-          detail={server}
-          onChoose={() => host.call("apps.launch", { session: sessionId.value, server, tool }).catch(showFailure)}
-        />
-      ))}
-      {(note || !found?.apps.length) && <MenuItem disabled label={note || t("appNone")} onChoose={() => {}} />}
-    </>
-  );
+  const items = (found?.apps ?? []).map(({ server, tool, title }) => ({
+    label: title,
+    detail: server,
+    onChoose: () => host.call("apps.launch", { session: sessionId.value, server, tool }).catch(showFailure),
+  }));
+  const notes = note || !items.length ? [{ disabled: true, label: note || t("appNone"), onChoose: () => {} }] : [];
+  // By place, so that the first app takes over the focused note: a menu closes when it loses the focus.
+  return [...items, ...notes].map((item, at) => <MenuItem key={at} {...item} />);
 }

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import PurePosixPath
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import trio
 
@@ -28,7 +28,11 @@ MOST_URL_CHARS = 8_000
 MOST_FILES = 10
 _REFUSED: Json = {"isError": True}
 _ONCE, _NO = Choice(answer="once", label="Allow once"), Choice(answer="no", label="Don't allow")
-_AS_FILE = {"content-type": "application/octet-stream", "content-disposition": "attachment"}
+_TITLES = {
+    "link": "Open this link?",
+    "download": "Save to your downloads?",
+    "sampling": "Let this page use your model?",
+}
 
 
 class Consent:
@@ -45,7 +49,7 @@ class Consent:
         if not (origin := _web_origin(url := str(asked.params.get("url")))):
             return _REFUSED
         line = CardLine(text=f"{running.name} wants to open:", quote=url)
-        if not (asked.gesture and is_public(origin)) and await _ask(running, "Open this link?", [line]) == "no":
+        if not (asked.gesture and is_public(origin)) and await _ask(running, "link", [line]) == "no":
             return _REFUSED
         await self._host.browser.call(OPEN_APP_LINK, AppLink(url=url))
         return {}
@@ -61,14 +65,14 @@ class Consent:
             else CardLine(text=f"{running.name} wants to download {name} from:", quote=source)
             for name, source in files
         ]
-        if await _ask(running, "Save to your downloads?", lines) == "no":
+        if await _ask(running, "download", lines) == "no":
             return _REFUSED
         for name, source in files:
             if isinstance(source, str):
                 await self._host.browser.call(DOWNLOAD_FOR_APP, AppDownload(url=source, name=name))
                 continue
             # The browser answers once it has the response's head, and by then the offer has been taken.
-            with self._runtime.origins.offer(new_app_host(), Offer(_AS_FILE, source)) as url:
+            with self._runtime.origins.offer(new_app_host(), Offer(_as_file(name), source)) as url:
                 await self._host.browser.call(DOWNLOAD_FOR_APP, AppDownload(url=url, name=name))
         return {}
 
@@ -85,7 +89,7 @@ class Consent:
                 words = "\n\n".join(filter(None, [request.system, *(message.text for message in request.messages)]))
                 line = CardLine(text=f"{running.name} wants to ask {model.name}:", quote=words)
                 in_chat = Choice(answer="session", label="Allow in this chat")
-                answer = await _ask(running, "Let this page use your model?", [line], in_chat)
+                answer = await _ask(running, "sampling", [line], in_chat)
                 if answer == "no":
                     raise Failure("not_allowed", "The user said no.")
                 if answer == "session":
@@ -112,14 +116,21 @@ class Consent:
         return name, data
 
 
+def _as_file(name: str) -> dict[str, str]:
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return {"content-type": "application/octet-stream", "content-disposition": disposition}
+
+
 def _web_origin(url: str) -> str | None:
     origin = origin_of(url) if len(url) <= MOST_URL_CHARS else None
     return origin if origin and origin != FILES and not is_app_origin(origin) else None
 
 
-async def _ask(running: Running, title: str, lines: list[CardLine], *more: Choice) -> str:
+async def _ask(running: Running, topic: str, lines: list[CardLine], *more: Choice) -> str:
     """A page has one question at a time, so it cannot bury the panel in them."""
     shown = [CardLine(text=visible(line.text), quote=visible(line.quote)) for line in lines]
     async with running.asking:
-        answer = await running.job.ask(Card(title=title, lines=shown, choices=[_ONCE, *more, _NO]))
+        answer = await running.job.ask(
+            Card(title=_TITLES[topic], topic=topic, lines=shown, choices=[_ONCE, *more, _NO])
+        )
     return answer if answer and answer in [choice.answer for choice in (_ONCE, *more)] else "no"
