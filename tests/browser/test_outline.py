@@ -74,7 +74,8 @@ OUTLINES = {
         """,
     ),
     "fields behind a face of their own": (
-        """<p><label><span style="position:absolute;clip:rect(0,0,0,0)"><input type=checkbox></span>Agree</label>
+        """<p><label><span style="position:absolute;clip:rect(0,0,0,0)"><input type=checkbox></span>
+        <span style=cursor:pointer>Agree</span></label>
         <div><div style=height:0;overflow:hidden><textarea aria-label=Code>unseen</textarea></div><pre>a = 1</pre></div>
         <div><textarea aria-label=Trap style=position:absolute;left:-999px></textarea>End</div>""",
         """

@@ -37,6 +37,7 @@ export const nameOf = perReading((element: Element): string => {
 export function givenName(element: Element): string {
   const labels = labelsOf(element);
   const aria = element.getAttribute("aria-label")?.trim();
+  if (!aria && !labels.length) return "";
   if (aria && !(labels.length && element.hasAttribute("aria-labelledby"))) return isPrivate(element) ? "" : aria;
   const shown = labels.filter((label) => !isSensitive(label));
   return [...new Set(shown.map((label) => squeeze(label.getAttribute("aria-label") ?? textIn(label))))]

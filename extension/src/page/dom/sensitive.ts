@@ -2,6 +2,7 @@
 import { labelsOf } from "./labels";
 import { perReading } from "./memo";
 import { wasPassword } from "./passwords";
+import { isNativeField } from "./roles";
 import { standingMatches } from "./standing";
 import { allRoots, closest, parentOf, queryAll } from "./tree";
 
@@ -79,8 +80,7 @@ export const isSecretField = perReading((element: Element): boolean => {
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 function holdsValue(element: Element): element is Field {
-  if (element instanceof HTMLInputElement) return !TYPELESS.test(element.type);
-  return element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement;
+  return isNativeField(element) && !TYPELESS.test(element.type);
 }
 
 function looksSecret(field: Field): boolean {

@@ -7,7 +7,7 @@ import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
 import { isLegible, isTransparent, pageSetting, type Setting, settingAround, settingIn } from "../dom/setting";
 import { parentOf, shadowRootOf } from "../dom/tree";
 import { isSeenThroughLabel } from "../dom/visible";
-import { invitesClick, isVisibleOtherwise, standInFor, worksUnseen } from "./faces";
+import { invitesClick, isSaidByName, isVisibleOtherwise, standInFor, worksUnseen } from "./faces";
 import { factsOf, LONGEST_VALUE, moreIn, shownValue, statesOf } from "./facts";
 import { type Fold, isAllInView, isOffScreen, LONG_LIST, stretchInView } from "./folds";
 import type { Item, Part, Place } from "./parts";
@@ -219,7 +219,7 @@ export class Walk {
     }
     const children: Part[] = [];
     const open = !OPAQUE_ROLES.has(role) || role === "progressbar" || (role === "image" && node.firstElementChild);
-    if (open && !standIn) {
+    if (open && !standIn && !(shows && isSaidByName(node, role))) {
       this.addInside(node, offset, setting, box, children);
     }
     // A link around floated or positioned content has no box of its own.

@@ -1,7 +1,8 @@
 // Controls that are not what their markup says: hidden behind a face of their own, or plain elements made to be clicked.
 import { boxOf, hasArea, overlaps } from "../dom/boxes";
 import { labelsOf } from "../dom/labels";
-import { CONTROL_ROLES, isNativeField } from "../dom/roles";
+import { nameOf } from "../dom/names";
+import { CONTROL_ROLES, FIELD_ROLES, isNativeField } from "../dom/roles";
 import { isTransparent, type Setting } from "../dom/setting";
 import { lineage } from "../dom/tree";
 import { isSeenThroughLabel, isVisible } from "../dom/visible";
@@ -39,12 +40,21 @@ export function worksUnseen(element: Element, role: string, setting: Setting, ar
 export function invitesClick({ element, style, display }: Setting, around: Setting): boolean {
   const tag = element.localName;
   if (tag === "html" || tag === "body" || display === "contents") return false;
-  if (tag === "label" && (element as HTMLLabelElement).control) return false;
   const { cursor } = style;
-  if (INVITING_CURSOR.test(cursor) && cursor !== around.style.cursor) return true;
+  if (INVITING_CURSOR.test(cursor) && cursor !== around.style.cursor) return !element.closest("label")?.control;
   if (!element.hasAttributes()) return false;
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   // Panels, code blocks and scrollers take the focus too, only to be read.
   const focusable = element.getAttribute("tabindex") === "0" && !element.hasAttribute("role");
   return focusable && tag !== "pre" && style.overflow === "visible" && element.textContent.length < 80;
+}
+
+const MAY_BE_MORE = "a, button, input, select, textarea, iframe, slot, img, [role], [tabindex], [contenteditable]";
+
+/** Most links and buttons hold nothing but their name, and need not be walked through. */
+export function isSaidByName(control: Element, role: string): boolean {
+  if (!CONTROL_ROLES.has(role) || FIELD_ROLES.has(role) || control.localName.includes("-")) return false;
+  if (control.firstElementChild && control.querySelector(MAY_BE_MORE)) return false;
+  const name = nameOf(control);
+  return !name.endsWith("…") && name.replace(/\s+/g, "").includes(control.textContent.replace(/\s+/g, ""));
 }

@@ -1,7 +1,7 @@
 // What an outline says of an element besides its role and name. Page text in it is always quoted.
 import { type Box, boxOf } from "../dom/boxes";
 import { styleOf } from "../dom/contrast";
-import { referredTo } from "../dom/labels";
+import { labelsOf, referredTo } from "../dom/labels";
 import { placeholderOf, quote, shorten, squeeze, textIn } from "../dom/names";
 import { FIELD_ROLES, isNativeField, TOGGLE_ROLES } from "../dom/roles";
 import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
@@ -109,7 +109,7 @@ export function clueTo(element: Element): string[] {
   if (isSensitive(element)) return [];
   const value = element instanceof HTMLInputElement && /checkbox|radio/.test(element.type) && element.value;
   if (value && value !== "on") return [quoted(value, 30)];
-  const icon = iconIn(element);
+  const icon = iconIn((value && labelsOf(element)[0]) || element);
   if (icon.length || value) return icon;
   const drawn = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
   const sign = drawn.map((content) => /^"([^"\p{Co}\s]{1,20})"$/u.exec(content)?.[1]).find(Boolean);
