@@ -76,3 +76,12 @@ export function isDisabled(element: Element): boolean {
 export function isReadOnly(element: Element): boolean {
   return (element as TextField).readOnly === true || element.ariaReadOnly === "true";
 }
+
+/** A code editor that takes keys in a speck of a field, and draws its text beside it. */
+export function isProxy(field: Element): boolean {
+  if ((field as { editContext?: unknown }).editContext && !field.textContent) return true;
+  if (!(field instanceof HTMLTextAreaElement)) return false;
+  const parent = field.parentElement;
+  const clipped = !!parent && parent.offsetHeight <= 2 && getComputedStyle(parent).overflow === "hidden";
+  return clipped || field.offsetWidth <= 2 || field.offsetHeight <= 2 || getComputedStyle(field).opacity === "0";
+}

@@ -4,13 +4,13 @@ import type { Reading, Text } from "../../protocol.generated";
 import { markSensitive } from "../dom/sensitive";
 import { closest, focusedElement } from "../dom/tree";
 import { type Attempt, current } from "./attempt";
-import { isReadOnly, isTextField, kindOf } from "./controls";
+import { isProxy, isReadOnly, isTextField, kindOf } from "./controls";
 import { focusOn, leave } from "./focus";
 import { edit, pressShortcut } from "./keyboard";
 import { refusal } from "./refusal";
 import { effects } from "./settle";
 import { nextFrame, nextTask } from "./time";
-import { heldBy, isProxy, reading } from "./values";
+import { heldBy, reading } from "./values";
 import { judgeEditor, judgeFill } from "./verdict";
 
 const SUGGESTS =

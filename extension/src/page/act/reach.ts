@@ -7,7 +7,7 @@ import { FIELD_ROLES, roleOf, TOGGLE_ROLES } from "../dom/roles";
 import { isOmitted } from "../dom/sensitive";
 import { closest, contains, lineage, parentOf, shadowRootOf } from "../dom/tree";
 import { isVisible } from "../dom/visible";
-import { controlAt, isControl, kindOf, within } from "./controls";
+import { controlAt, isControl, isProxy, kindOf, within } from "./controls";
 import { refusal } from "./refusal";
 
 export interface Reach {
@@ -67,14 +67,12 @@ export function belongsTo(target: Element, hit: Element): boolean {
 /** The outermost wrapper that is hardly taller than the field, and holds no other field. */
 export function widgetAround(field: Element): Element {
   const own = field.getBoundingClientRect();
-  // A code editor takes keys in a speck of a field, and draws the text beside it.
-  const speck = own.width <= 2 && (field.localName === "textarea" || kindOf(field) === "editor");
   let widget = field;
   for (const at of [...lineage(field)].slice(1, 1 + WIDGET_DEPTH)) {
     if (at === document.body || at.querySelectorAll("input:not([type=hidden], [aria-hidden]), textarea").length > 1)
       break;
     const { height } = at.getBoundingClientRect();
-    if (height > own.height + WIDGET_MARGIN) return speck ? at : widget;
+    if (height > own.height + WIDGET_MARGIN) return isProxy(field) ? at : widget;
     widget = at;
   }
   return widget;

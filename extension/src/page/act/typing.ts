@@ -3,7 +3,7 @@ import type { Strokes } from "../../protocol.generated";
 import { markSensitive } from "../dom/sensitive";
 import { focusedElement } from "../dom/tree";
 import { type Attempt, current } from "./attempt";
-import { isReadOnly, isTextField, takesText } from "./controls";
+import { isProxy, isReadOnly, isTextField, takesText } from "./controls";
 import { commit, expectValue } from "./fill";
 import { focusOn } from "./focus";
 import { hasStrayed } from "./gate";
@@ -11,7 +11,7 @@ import { strike } from "./keyboard";
 import { refusal } from "./refusal";
 import { stakesOf } from "./stakes";
 import { nextFrame, nextTask } from "./time";
-import { heldBy, isProxy, reading } from "./values";
+import { heldBy, reading } from "./values";
 import { judgeFill, judgeTyping } from "./verdict";
 
 export async function keys({ strokes, trusted, text, replace, secret }: Strokes): Promise<void> {

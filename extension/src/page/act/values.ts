@@ -4,7 +4,7 @@ import { quote, shorten } from "../dom/names";
 import { isSensitive, withoutSecrets } from "../dom/sensitive";
 import { childrenOf } from "../dom/tree";
 import { onRelease } from "../visit";
-import { isTextField } from "./controls";
+import { isProxy, isTextField } from "./controls";
 import { widgetAround } from "./reach";
 
 const LONGEST_SHOWN = 200;
@@ -13,13 +13,6 @@ const MOST_KEPT = 100;
 const given = new Map<string, { field: Element; value: string }>();
 
 onRelease(() => given.clear());
-
-/** A code editor that takes keys in a speck of a field, and draws its text beside it. */
-export function isProxy(field: Element): boolean {
-  if ((field as { editContext?: unknown }).editContext && !field.textContent) return true;
-  if (!(field instanceof HTMLTextAreaElement)) return false;
-  return field.offsetWidth <= 2 || field.offsetHeight <= 2 || getComputedStyle(field).opacity === "0";
-}
 
 export function heldBy(field: Element): string {
   if (isProxy(field)) return drawnText(widgetAround(field));
