@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 browsers, models, panels = (import_module(f"rig.{name}") for name in ("browser", "model", "panel"))  # untyped
 
-PAGE_WIDTH, PANEL_WIDTH, HEIGHT, SCALE = 700, 400, 620, 2
+PAGE_WIDTH, PANEL_WIDTH, HEIGHT, SCALE = 760, 400, 620, 2
 TASK = "Put me on this waiting list for a small plot. I’m Ada Holm, ada@example.com."
 ANSWER = """You’re on the list, as **number 1**. The garden received:
 

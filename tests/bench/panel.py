@@ -64,7 +64,8 @@ WATCH_TASKS = """() => {
     window.watcher?.disconnect();
     window.long = [];
     const began = performance.now();
-    window.watcher = new PerformanceObserver(list => long.push(...list.getEntries().map(task => [task.duration, task.startTime - began])));
+    const keep = task => long.push([task.duration, task.startTime - began]);
+    window.watcher = new PerformanceObserver(list => list.getEntries().forEach(keep));
     watcher.observe({type: "longtask"});
 }"""
 

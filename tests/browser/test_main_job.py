@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from rig.browser import TABHAND, Browser, User
 from rig.model import call
-from rig.panel import attached, button, composer, finished, send
+from rig.panel import attached, button, composer, finished, open_settings, send
 from tabhand_host.practice.garden import Entry
 from tabhand_host.practice.server import practice_site
 
@@ -89,10 +89,18 @@ def test_a_real_model_answers_calls_a_tool_and_stops(installed, garden):
         answer = panel.locator(".answer[aria-busy=false] .markdown")
         connect(panel, url, model, api, os.environ[variable[0]] if variable else "")
         expect(composer(panel)).to_be_visible(timeout=LIVE_MS)
+        # With two tools on, even a tiny model cannot wander off, or wait for an answer that nobody gives.
+        open_settings(panel, "Tools")
+        expect(panel.get_by_role("switch", name="List files")).to_be_checked()
+        for switch in panel.get_by_role("switch").all():
+            if switch.get_attribute("aria-label") not in ("List files", "Read the page"):
+                switch.click()
+                expect(switch).to_have_attribute("aria-checked", "false")
+        panel.reload()
         desk.visit(garden.origin)
         expect(button(panel, "Help me fill in this form")).to_be_visible()
 
-        ask("How many plots does the garden have? Answer in one sentence, from the page above.")
+        ask("Use no tool. According to the text of this page, how many plots does the garden have?")
         expect(answer).to_contain_text("48", timeout=LIVE_MS)
 
         panel.locator(".chips button").click()

@@ -15,6 +15,7 @@ class SharedModel(ScriptedModel):
             hold.release()
         self._script.clear()
         self.requests.clear()
+        self.summary = "Work went on."
 
 
 @pytest.fixture(scope="package")

@@ -196,3 +196,21 @@ def test_model_and_effort_apply_to_the_next_send_and_stay_in_step_with_settings(
     choose(panel, "Actions for first", "Use this model")
     until(lambda: panel.locator(".badge").count())
     second.close()
+
+
+def test_a_page_out_of_reach_and_a_huge_file_name_their_cause(desk, panel, model):
+    desk.visit("chrome://version")
+    expect(panel.locator(".chips")).to_contain_text("Version")
+    choose(panel, ADD, "Pick an element")
+    expect(panel.locator(".toast")).to_have_text("The browser keeps extensions out of this page.")
+    composer(panel).evaluate("""box => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array(33 << 20)], "huge.bin"));
+        box.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+    }""")
+    expect(panel.locator(".toast")).to_have_text("huge.bin is larger than the limit of 32 MiB.")
+    audit(panel, "toast")
+    model.script("I cannot see it.")
+    send(panel, "What is this?")
+    finished(panel, "I cannot see it.")
+    expect(panel.locator(".enclosures")).to_contain_text("Not read")

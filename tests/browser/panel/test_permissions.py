@@ -130,3 +130,19 @@ def test_rules_private_regions_and_secrets_from_the_settings_hold(desk, panel, m
     button(panel, "Remove gate").click()
     button(dialog, "Remove").click()
     expect(button(panel, "Remove gate")).to_have_count(0)
+
+
+def test_a_long_card_keeps_its_answers_in_view_and_takes_the_keyboard(desk, panel, model, make_site):
+    visit_notes(desk, panel, make_site)
+    model.script(call("app_evaluate", code="// a remark\n" * 200 + "return 1;"), "Not run.")
+    send(panel, "Run it")
+    expect(button(panel, "Allow once")).to_be_in_viewport(ratio=1)
+    expect(composer(panel)).to_be_in_viewport(ratio=1)
+    audit(panel, "approval-long")
+    panel.keyboard.press("Enter")  # in the composer, where it answers nothing
+    while panel.evaluate("document.activeElement.textContent") != "Don’t allow":
+        panel.keyboard.press("Shift+Tab")
+    panel.keyboard.press("Enter")
+    finished(panel, "Not run.")
+    expect(composer(panel)).to_be_focused()
+    assert model.requests[-1].results[0].startswith("not_allowed")

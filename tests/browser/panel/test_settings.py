@@ -104,3 +104,12 @@ def test_content_width_narrows_only_a_wide_panel(panel):
     panel.reload()
     assert (width_in(900), width_in(400)) == (520, 400)
     panel.evaluate("localStorage.clear()")
+
+
+def test_cancel_drops_unsaved_instructions(panel):
+    open_settings(panel, "Instructions")
+    box = panel.get_by_label("Your instructions")
+    saved = box.input_value()
+    box.fill("Shout.")
+    button(panel, "Cancel").click()
+    expect(box).to_have_value(saved)

@@ -261,3 +261,19 @@ def test_a_streamed_answer_grows_in_place_and_ends_as_its_record_reads(panel, mo
     finished(panel, "Point 129")
     assert answer.locator(".block").evaluate_all(shape) == streamed
     expect(panel.get_by_text("Point 129")).to_be_in_viewport()
+
+
+def test_a_failed_compaction_is_the_current_run_until_a_newer_message(panel, model):
+    for number in range(3):
+        model.script(f"Answer {number}. " + "Many words. " * 900)
+        send(panel, f"Question {number}")
+        finished(panel, f"Answer {number}.")
+    model.summary = Refusal(401, "No key today.", "invalid_api_key")
+    choose(panel, "Context", "Compact now")
+    expect(panel.locator(".run").last).to_contain_text("Failed")
+    expect(button(panel, "Try again")).to_be_visible()
+    expect(button(panel, "Manage models")).to_be_visible()
+    model.script("Onwards.")
+    send(panel, "Never mind")
+    finished(panel, "Onwards.")
+    expect(button(panel, "Try again")).to_have_count(0)
