@@ -13,6 +13,7 @@ from rig.outline import pages
 from rig.site import Site
 
 ROUNDS = 9
+UNTIL_DRAWN = "await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))"
 SENTENCE = (
     "The committee met on Tuesday and agreed to <a href=/plan>publish the plan</a> before the <em>end</em> of May. "
 )
@@ -46,7 +47,7 @@ def measure(agent, name, url):
         change = (
             f"document.body.insertAdjacentHTML('afterbegin', '<button style=position:fixed>Round {number}</button>')"
         )
-        agent.call("app_evaluate", code=f"{change}; document.body.offsetTop")
+        agent.call("app_evaluate", code=f"{change}; {UNTIL_DRAWN}")
         took, screen = timed(lambda: agent.call("app_snapshot"))
         assert f"Round {number}" in screen
         times.append(took)

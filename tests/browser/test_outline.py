@@ -45,6 +45,10 @@ OUTLINES = {
         textbox "Note" [e] = "Dear all"
         """,
     ),
+    "a repeated id": (
+        "<p><label for=a>Town</label><input id=a><p><label for=a>Town</label><input id=a>",
+        'textbox "Town" [e]\nTown textbox [e]',
+    ),
     "tables as rows": (
         """<table><thead><tr><th style=cursor:pointer aria-sort=ascending>Item<th>Note<th>Do</thead>
         <tr><td><p>Tea<p>green<td><td><button>Drop</button><tr><td>Jam<td>a | b<td></table>

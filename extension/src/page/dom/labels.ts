@@ -13,7 +13,8 @@ const labelsByTarget = perReading((root: Node) => {
 export const labelsOf = perReading((element: Element): Element[] => {
   const named = referredTo(element, "aria-labelledby");
   if (named.length || !LABELABLE.test(element.localName)) return named;
-  const pointing = (element.id && labelsByTarget(element.getRootNode()).get(element.id)) || [];
+  const isFirst = element.id && (element.getRootNode() as Document).getElementById?.(element.id) === element;
+  const pointing = (isFirst && labelsByTarget(element.getRootNode()).get(element.id)) || [];
   const around = element.closest("label");
   return around && !around.htmlFor && around.control === element ? [around, ...pointing] : pointing;
 });

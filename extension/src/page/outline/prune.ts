@@ -22,7 +22,9 @@ function labelTexts(parts: Part[], texts = new Map<Node, string>()): Map<Node, s
     if (isGap(part) || part.kind === "words") continue;
     labelTexts(part.children, texts);
     if (part.kind !== "item" || !(FIELD_ROLES.has(part.role) || TOGGLE_ROLES.has(part.role))) continue;
-    for (const label of labelsOf(part.node)) {
+    // Where a page repeats an id, the labels of a later field point at this one too, and must stay as text.
+    for (const [label] of Map.groupBy(labelsOf(part.node), (each) => squeeze(each.textContent)).values()) {
+      if (!label) continue;
       const walker = document.createTreeWalker(label, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
       while (walker.nextNode()) texts.set(walker.currentNode, part.name);
       for (const slot of label.querySelectorAll("slot"))
