@@ -1,5 +1,6 @@
 """A misbehaving page, and a model that has been fooled, against loopback servers of the test's own."""
 
+import contextlib
 import json
 import re
 import select
@@ -74,6 +75,13 @@ def test_the_trap_catches_an_ordinary_page(studio, site, trap):
     tab.frames[1].evaluate(ESCAPES, trap.ports)
     studio.until(lambda: trap.sprung() == {"tcp", "udp"})
     tab.close()
+
+
+def test_the_users_own_localhost_name_is_an_ordinary_site(studio, make_site):
+    own = make_site("myapp.localhost")
+    studio.user.allow(own.origin)
+    with contextlib.closing(studio.desk.browser.client()) as agent:
+        assert 'button "Mine"' in agent.go(own.page("<button>Mine</button>"))
 
 
 def test_a_page_reaches_only_what_it_declared(studio, trap):

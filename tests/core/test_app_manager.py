@@ -89,6 +89,17 @@ def test_above_four_retained_pages_the_longest_idle_go_after_thirty_minutes(worl
     assert world.live() == set("0345")
 
 
+def test_only_new_results_that_say_so_count_as_activity(world):
+    instance, work = world.run(key(1), retained=True), {"_meta": {"zcode/activity": True}}
+    results = [{"n": 1}, work | {"n": 1}, {"n": 2}, work | {"n": 1}, work | {"isError": True}, work | {"n": 2}]
+    active = []
+    for result in results:
+        world.wait(1)
+        world.manager.answered(instance, result)
+        active.append(instance.page.active_at)
+    assert active == [0, 2, 2, 2, 2, 6]
+
+
 def test_the_limits_are_64_pages_and_30_sessions(world):
     for view in range(64):
         world.run(key(view, view % 30), retained=view != 7)
@@ -178,6 +189,7 @@ class Pages(RuleBasedStateMachine, World):
     )
     def result(self, key, document, retained):
         before, spare, sessions = self.running(), self.idle(retained=False), {k.session for k in self.manager.pages}
+        had_room = self.manager.has_room(key.session)
         try:
             instance = self.manager.start(key, document)
         except Failure:
@@ -187,7 +199,7 @@ class Pages(RuleBasedStateMachine, World):
             assert no_session or (len(before) == MOST_PAGES and not spare)
             return
         evicted = before - self.running()
-        assert evicted <= spare
+        assert evicted <= spare and not (had_room and evicted)
         if evicted and key.session in sessions:
             assert len(before) == MOST_PAGES
             assert [self.seen[each.page.key] for each in evicted] == [min(self.seen[each.page.key] for each in spare)]

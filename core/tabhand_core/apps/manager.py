@@ -6,8 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from tabhand_core.apps import reclaim
+from tabhand_core.apps.declared import object_at
 from tabhand_core.apps.lifecycle import DEADLINE_SECONDS, TRANSITIONS, Effect, Event, Phase
 from tabhand_core.apps.page import OFFSCREEN, Document, Instance, Key, Page, Rest
+from tabhand_core.apps.ports import Json
 from tabhand_core.failure import Failure
 
 
@@ -30,6 +32,11 @@ class Manager:
             page = self.pages.setdefault(key, Page(key, self.clock(), self.clock()))
         page.seen_at = page.active_at = self.clock()
         return page.instance or self._admit(page, document)
+
+    def has_room(self, session: str) -> bool:
+        """Whether a page could start without another going."""
+        sessions = {session, *(key.session for key in self.pages)}
+        return len(self.instances) < reclaim.MOST_LIVE_PAGES and len(sessions) <= reclaim.MOST_SESSIONS
 
     def bring(self, key: Key, document: Document) -> Instance:
         """A frame cannot change documents, so one that runs in another is released and started again."""
@@ -114,6 +121,13 @@ class Manager:
     def worked(self, instance: Instance) -> None:
         if instance.page.instance is instance:
             instance.page.active_at = self.clock()
+
+    def answered(self, instance: Instance, result: Json) -> None:
+        """Polling keeps no page alive: only a result that says it is work does, and only if it is new."""
+        if object_at(result, "_meta").get("zcode/activity") is True and not result.get("isError"):
+            if (seen := hash(repr(result))) != instance.last_work:
+                self.worked(instance)
+            instance.last_work = seen
 
     @contextmanager
     def busy(self, instance: Instance) -> Iterator[None]:

@@ -46,4 +46,5 @@ class Instance:
     phase: Phase = Phase.QUEUED
     deadline: float = math.inf
     busy: int = 0  # calls in flight, in either direction
+    last_work: int = 0  # the hash of the last result that counted as activity
     may_save: bool = True  # false once the page's state has been cleared under it

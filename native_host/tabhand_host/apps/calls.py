@@ -41,7 +41,7 @@ class Calls:
             key = shared.key
         elif key in self._deck.sketches:
             self._deck.sketch(self._deck.sketches[key][0], feed)
-        elif self._panels.is_watched(key.session) and not any(card.shared_as for card in self._siblings(key)):
+        elif self._may_sketch(key):
             self._deck.sketch(_card_of(call, key), feed)
             self._panels.start(key)
         if running := self._runtime.of(key):
@@ -100,6 +100,11 @@ class Calls:
 
     def page_tools(self, session: str) -> Sequence[Tool[Any]]:
         return self._host.service(PageTools).of(session)
+
+    def _may_sketch(self, key: Key) -> bool:
+        """Not if it would cost another page its place, or if the result may well name a page that is there."""
+        watched = self._panels.is_watched(key.session)
+        return watched and self._manager.has_room(key.session) and not any(c.shared_as for c in self._siblings(key))
 
     def _abandon(self, key: Key) -> None:
         if key in self._deck.sketches:

@@ -90,7 +90,8 @@ class FollowUps:
         if key.server:
             self._host.service(Permissions).note_read(key.session, f"server:{key.server}")
         images = [_chip(running, UserMessage("", message.images))] if message.images else []
-        await self._host.service(Sending).send_for_app(key.session, running.title, message.text, images)
+        text = message.text.strip() or ("(An image)" if images else "")
+        await self._host.service(Sending).send_for_app(key.session, running.title, text, images)
 
 
 def _chip(running: Running, said: UserMessage) -> ContextChip:

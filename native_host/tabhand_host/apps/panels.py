@@ -165,7 +165,8 @@ class Panels:
                 running.peer.notify(
                     wire.APP_CONTEXT, wire.AppContext(instance=running.instance.credential, context=context)
                 )
-        opened = expanded(cards.values())
+        kept = [card for key, card in cards.items() if key not in self._deck.sketches]
+        opened = expanded(kept) | expanded(cards.values())  # a call folds no other page until it has succeeded
         for peer, panel in self._panels.items():
             if panel.session != session:
                 continue

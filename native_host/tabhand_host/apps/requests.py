@@ -125,20 +125,13 @@ class Requests:
                 if failure.code != "ask_again":
                     raise
             else:
-                return self._noting_activity(running, result)
+                self._runtime.manager.answered(running.instance, result)
+                return result
 
     async def _pass_on(self, running: Running, asked: AppMessage) -> Json:
         params = {name: value for name in ("uri", "cursor") if isinstance(value := asked.params.get(name), str)}
-        return self._noting_activity(
-            running, await self._runtime.servers.request(running.key.server, asked.method, params)
-        )
-
-    def _noting_activity(self, running: Running, result: Json) -> Json:
-        """Polling keeps no page alive: only a result that says it is work does, and only if it is new."""
-        if object_at(result, "_meta").get("zcode/activity") is True and not result.get("isError"):
-            if (seen := hash(to_json(result))) != running.last_activity:
-                self._runtime.manager.worked(running.instance)
-            running.last_activity = seen
+        result = await self._runtime.servers.request(running.key.server, asked.method, params)
+        self._runtime.manager.answered(running.instance, result)
         return result
 
     async def _read_file(self, running: Running, asked: AppMessage) -> Json:

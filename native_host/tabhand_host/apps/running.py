@@ -32,7 +32,6 @@ class Running:
     allowance: Allowance = field(default_factory=Allowance)
     asking: trio.Lock = field(default_factory=trio.Lock)  # held while one of its questions is before the user
     registrations: ExitStack = field(default_factory=ExitStack)  # undone when its calls are cancelled
-    last_activity: int = 0  # the hash of the last result that counted as work
     _input_of: str = ""
     _scopes: set[trio.CancelScope] = field(default_factory=set)
 
