@@ -49,7 +49,7 @@ def test_one_batch_fills_a_form_that_the_server_receives(either, site):
     assert [hit.body.decode() for hit in site.sent("/sent")] == [sent]
     first = output.detail["steps"][0]
     assert first["sentence"] == "Filled Town with Køge"
-    assert first["target"] == {"role": "textbox", "name": "Town", "context": "", "frames": []}
+    assert first["target"] == {"role": "textbox", "name": "Town", "context": "", "group": "", "frames": []}
     assert output.detail["steps"][-1]["effects"]["url"] == f"{site.origin}/sent"
 
 

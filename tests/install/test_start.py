@@ -53,10 +53,12 @@ def read_until(process, words):
     return said
 
 
-def test_with_no_display_and_no_model_it_shows_what_the_assistant_sees(user, chromium):
+def test_with_no_display_and_no_model_it_replays_the_practice_workflow(user, chromium):
     chromium()
     said = user.cli("start", "--practice").stdout
-    assert 'button "Join the waiting list" [e' in said
+    assert "This is a replay" in said
+    assert "The practice site received: name 'Test Gardener'" in said
+    assert "All 8 steps held" in said
     assert "No model is connected" in said
     assert "model add" in said
     assert user.cli("site", "list", "--json").stdout.strip() == "[]"

@@ -10,6 +10,7 @@ from pydantic import JsonValue
 from tabhand_core.browser.document import ANSWER_SECONDS, Document
 from tabhand_core.browser.reach import is_blank
 from tabhand_core.failure import Failure
+from tabhand_core.permissions.origins import origin_of
 from tabhand_core.protocol import browser as wire
 from tabhand_core.protocol.base import Method, P, R
 from tabhand_core.protocol.peer import Peer
@@ -53,6 +54,7 @@ class Tab:
     moves: int = 0  # how many of the top frame's navigations have ended, in any way
     load_error: str = ""  # why the last of them failed
     status: int = 0  # of the top document's HTTP response
+    rejections: int = 0  # how many of its pages' writes their own site has answered with an error
     requests: dict[str, Request] = field(default_factory=dict)  # in flight
     documents: dict[int, Document] = field(default_factory=dict)  # the current one of each frame, where known
     broken: Failure | None = None
@@ -209,6 +211,8 @@ class Tab:
             self.status = event.status
         if event.done:
             self.requests.pop(event.id, None)
+            if event.status >= 400 and event.method != "GET" and event.kind == "xmlhttprequest":
+                self.rejections += origin_of(event.url) == origin_of(self.url)
         else:
             self.requests[event.id] = Request(event.kind, event.method, event.url, event.frame, trio.current_time())
         self.wake()

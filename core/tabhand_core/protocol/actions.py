@@ -31,6 +31,7 @@ class Sighting(Wire):
     role: str = ""
     name: str = ""
     context: str = ""  # the words of its row
+    group: str = ""  # the name of the fieldset, dialog or form around it
     kind: Literal["text", "editor", "picker", "select", "toggle", "other"] = "other"
     sensitive: bool = False
     checked: bool | None = None

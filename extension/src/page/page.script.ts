@@ -8,6 +8,7 @@ import { type FromPage, type Identity, PAGE_PORT, type Question, type Secrets, t
 import { linkHandlers } from "./links";
 import { measureHandlers } from "./measure";
 import { outlineHandlers } from "./outline/handlers";
+import { replayHandlers } from "./replay";
 import { secretValues, watchTyping } from "./secrets";
 import { release, type Visit } from "./visit";
 
@@ -17,6 +18,7 @@ const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
   ...linkHandlers,
   ...measureHandlers,
   ...lendHandlers,
+  ...replayHandlers,
 };
 const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity, secrets };
 

@@ -55,7 +55,7 @@ class Asking:
                 undo.callback(self._sessions.delete, session)
             attachments = []
             for path in ask.files:
-                attachments.append(_attach(folder, Path(path)))
+                attachments.append(attach_file(folder, Path(path)))
                 undo.callback((folder / attachments[-1].path).unlink)
             draft = Draft(text=ask.text, attachments=attachments)
             run = await self._host.service(Sending).ask(session, new_id(), draft, url, sender)
@@ -63,7 +63,7 @@ class Asking:
         return run
 
 
-def _attach(folder: Path, file: Path) -> Attachment:
+def attach_file(folder: Path, file: Path) -> Attachment:
     try:
         if not file.is_file():
             raise Failure("not_found", f"{file} is not a file.")

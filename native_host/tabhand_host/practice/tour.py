@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import click
@@ -12,9 +13,11 @@ import trio
 
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.cards import visible
-from tabhand_core.protocol.peer import Router
+from tabhand_core.protocol.chat import ASK_PROGRESS
+from tabhand_core.protocol.peer import Peer, Router
 from tabhand_core.protocol.sites import Grant
 from tabhand_core.protocol.tools import CALL_TOOL, AgentCall
+from tabhand_core.protocol.workflows import RUN_REPLAY, RunReplay
 from tabhand_host.cli.connect import connect
 from tabhand_host.cli.terminal import is_interactive
 from tabhand_host.providers.connections import Connections
@@ -35,10 +38,11 @@ _IDEAS = """Things to try:
 async def give_tour(url: str, door: Door, *, hidden: bool, converse: bool) -> None:
     storage = Storage.open()
     model = await _find_model(storage)
-    seen = await _look(storage, url, door) if not (model and hidden) else ""
+    if model and not hidden:
+        await _visit(storage, url, door, _look)
     if not model:
-        click.echo("\nNo model is connected, so there is no assistant yet. This is what one would see:\n")
-        click.echo(visible(seen))
+        click.echo("\nNo model is connected, so there is no assistant yet. This is a replay of a saved workflow:\n")
+        await _visit(storage, url, door, _replay)
         click.echo(f"\n{_how_to_connect(hidden)}")
     elif converse:
         await _converse(url, door)
@@ -60,21 +64,33 @@ async def _find_model(storage: Storage) -> str | None:
     return name
 
 
-async def _look(storage: Storage, url: str, door: Door) -> str:
-    """Through the same tool and guard as a model. The port may be another program's later, so the grant goes again."""
-    ledger = open_ledger(storage)
-    grant = Grant(kind="site", subject=url.rstrip("/"), detail="read", profile=door.profile)
-    was_granted = any(entry.grant == grant for entry in ledger.entries())
+async def _visit(storage: Storage, url: str, door: Door, work: Callable[[Peer, str], Awaitable[None]]) -> None:
+    """Through the same tools and guard as a model. The port may be another program's later, so the grant goes again."""
+    ledger, router = open_ledger(storage), Router()
+    grant = Grant(kind="site", subject=url.rstrip("/"), detail="act", profile=door.profile)
+    held = [e.grant for e in ledger.entries() if e.grant.model_copy(update={"detail": "act"}) == grant]
+    router.listen(ASK_PROGRESS, lambda progress, host: click.echo(f"  {visible(progress.text)}"))
     ledger.add(grant)
     try:
-        async with connect(Router(), choice=door.profile) as reached:
-            go = AgentCall(name="app_tabs", arguments={"action": "go", "url": url})
-            seen = await reached.host.call(CALL_TOOL, go)
+        async with connect(router, choice=door.profile) as reached:
+            await work(reached.host, url)
     finally:
-        ledger.revoke(lambda entry: entry.grant == grant and not was_granted)
+        ledger.revoke(lambda entry: entry.grant == grant)
+        for earlier in held:
+            ledger.add(earlier)
+
+
+async def _look(host: Peer, url: str) -> None:
+    seen = await host.call(CALL_TOOL, AgentCall(name="app_tabs", arguments={"action": "go", "url": url}))
     if seen.error:
         raise Failure(seen.error, seen.text.removeprefix(f"{seen.error}: "))
-    return seen.text
+
+
+async def _replay(host: Peer, url: str) -> None:
+    outcome = await host.call(RUN_REPLAY, RunReplay(name="practice", values={"site": url.rstrip("/")}))
+    if outcome.status != "completed":
+        raise Failure(outcome.code, outcome.reason)
+    click.echo(f"\n{visible(outcome.answer)}")
 
 
 def _how_to_connect(hidden: bool) -> str:

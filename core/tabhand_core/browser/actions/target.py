@@ -41,7 +41,7 @@ class Target:
         while document.parent:
             path.insert(0, {"origin": document.origin, "name": names.get(document.parent, "")})
             document = document.parent
-        return {"role": self.seen.role, "name": self.seen.name, "context": self.seen.context, "frames": path}
+        return self.seen.model_dump(include={"role", "name", "context", "group"}) | {"frames": path}
 
 
 async def find(call: Call, browsing: Browsing, tab: Tab, place: Place, purpose: Purpose) -> Target:

@@ -1,6 +1,7 @@
 // The first half of every action: locate, check, bring into view and hit-test.
 import type { Aiming, Point, Sighting, Through } from "../../protocol.generated";
 import { Failure } from "../../rpc";
+import { groupOf } from "../dom/groups";
 import { nameOf } from "../dom/names";
 import { withRefs } from "../dom/refs";
 import { roleOf } from "../dom/roles";
@@ -25,6 +26,7 @@ const RETRY_MS = 40;
 const PASSING = new Set(["covered", "hidden", "out_of_view", "disabled"]);
 
 const UNSEEN: Sighting = {
+  group: "",
   ...{ point: null, enter: null, user_idle: null, role: "", name: "", context: "", kind: "other", sensitive: false },
   ...{ checked: null, expanded: false, read_only: false, plain_link: false, presses: "", sends: null },
 };
@@ -92,6 +94,7 @@ function sight(target: Element, wish: Aiming): Sighting {
     role: roleOf(named),
     name: named === document.body ? "" : nameOf(named),
     context: contextOf(named),
+    group: groupOf(named),
     kind: kindOf(target),
     sensitive: isSensitive(target),
     checked: typeof wish.option === "string" ? isChosen(target) : checkedState(toggle),

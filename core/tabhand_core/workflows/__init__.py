@@ -1,0 +1,1 @@
+"""Runs that were saved, and their replay with no model."""

@@ -1,0 +1,1 @@
+"""Workflow files, their replays in this host, and their schedules."""
