@@ -20,13 +20,11 @@ from tabhand_core.protocol.chat import (
 )
 from tabhand_core.protocol.records import Enclosure, SavedImage, UserRecord
 from tabhand_core.runs.run import Run, Sent
-from tabhand_core.sessions.files import attachment_at, save_attachment, save_images
+from tabhand_core.sessions.files import MOST_IMAGE_BYTES, SEEN_TYPES, attachment_at, save_attachment, save_images
 from tabhand_core.sessions.naming import shorten
 from tabhand_core.tools.untrusted import fence
 
 LEAST_COPIED_TOKENS = 500
-MOST_IMAGE_BYTES = 3_900_000  # 5 MiB as base64, which is the most that all providers take
-_SEEN_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 @dataclass
@@ -132,7 +130,7 @@ def _file(file: Attachment, sees_images: bool) -> Enclosure:
     if file.media_type.startswith("image/"):
         if not sees_images:
             remark = " You cannot see images."
-        elif file.media_type not in _SEEN_TYPES or file.size > MOST_IMAGE_BYTES:
+        elif file.media_type not in SEEN_TYPES or file.size > MOST_IMAGE_BYTES:
             remark = f" You cannot see it: only PNG, JPEG, GIF and WebP up to {MOST_IMAGE_BYTES / 1e6} MB are shown."
         else:
             images = [SavedImage(path=file.path, media_type=file.media_type)]

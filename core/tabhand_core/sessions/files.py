@@ -14,6 +14,8 @@ from tabhand_core.protocol.chat import MOST_FILE_BYTES, Attachment
 from tabhand_core.protocol.records import SavedImage
 from tabhand_core.protocol.tools import Image
 
+MOST_IMAGE_BYTES = 3_900_000  # 5 MiB as base64, which is the most that all providers take
+SEEN_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\u202a-\u202e\u2066-\u2069]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MOST_STEM_BYTES = 150

@@ -30,6 +30,16 @@ def resolve_writable(job: Job, path: str) -> Path:
     return real
 
 
+def save(file: Path, data: bytes) -> None:
+    draft = file.with_name(f".{file.name}.part")  # so that a full disk cannot cut the file that was there
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(file)
+    except OSError as error:
+        raise Failure("not_written", f"The file could not be written: {error.strerror}.") from None
+
+
 def name_of(job: Job, real: Path) -> str:
     """The workspace path of a resolved file."""
     for name, folder in job.skills.items():

@@ -2,28 +2,26 @@
 
 import base64
 import itertools
-import mimetypes
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import trio
 from pydantic import Field
 
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.tools import Image
+from tabhand_core.sessions.files import MOST_IMAGE_BYTES, SEEN_TYPES, media_type_of
 from tabhand_core.skills.catalog import expand_macros
 from tabhand_core.tools.tool import MOST_RESULT_CHARS, Arguments, Call, Result, Tool, Untrusted
-from tabhand_core.workspace.paths import files_under, name_of, resolve, resolve_writable, shown
+from tabhand_core.workspace.formats import in_thread
+from tabhand_core.workspace.paths import files_under, name_of, resolve, resolve_writable, save, shown
 
 MOST_WRITE_CHARS = 16 << 20
-MOST_IMAGE_BYTES = 5 << 20  # the lowest of the providers' limits
 MOST_LISTED, MOST_MATCHES = 300, 50
 _AROUND_MATCH = 80
 _PAGE_FRAME_CHARS = 120  # the marks, and the line that says how to go on
-_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 class ReadFile(Arguments):
@@ -62,10 +60,10 @@ class Workspace:
         if not file.is_file():
             raise Failure("not_found", "There is no such file. workspace_list_files shows what there is.")
         name = _note_source(call, file)
-        if (media_type := mimetypes.guess_type(file)[0]) in _IMAGE_TYPES:
+        if (media_type := media_type_of(file.name)) in SEEN_TYPES:
             return _image(call, file, media_type, name)
         # Scrubbed whole, since a page's edge could cut a secret in two.
-        text = call.scrub(await trio.to_thread.run_sync(self.text_of, file, abandon_on_cancel=True))
+        text = call.scrub(await in_thread(call, self.text_of, file))
         if is_skill := name.startswith("skills/"):
             text = expand_macros(text, job.macros)
         end = arguments.offset + (job.page_chars or MOST_RESULT_CHARS) - _PAGE_FRAME_CHARS
@@ -86,7 +84,7 @@ class Workspace:
         unreadable = 0
         for file in files_under(call.job, arguments.path):
             try:
-                text = call.scrub(await trio.to_thread.run_sync(self.text_of, file, abandon_on_cancel=True))
+                text = call.scrub(await in_thread(call, self.text_of, file))
             except Failure:
                 unreadable += 1
                 continue
@@ -103,13 +101,7 @@ class Workspace:
 
     async def write(self, arguments: WriteFile, call: Call) -> Result:
         file = resolve_writable(call.job, arguments.path)
-        draft = file.with_name(f".{file.name}.part")  # so that a full disk cannot cut the file that was there
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(call.scrub(arguments.content).encode())
-            draft.replace(file)
-        except OSError as error:
-            raise Failure("not_written", f"The file could not be written: {error.strerror}.") from None
+        save(file, call.scrub(arguments.content).encode())
         name = name_of(call.job, file)
         return Result([f"file: {shown(call.job, file)}"], f"Wrote {name}", detail={"file": name})
 
@@ -125,7 +117,7 @@ def _image(call: Call, file: Path, media_type: str, name: str) -> Result:
     if not call.job.images:
         raise Failure("unreadable", "This is an image, and this model does not accept images.")
     if file.stat().st_size > MOST_IMAGE_BYTES:
-        raise Failure("too_large", f"An image may be at most {MOST_IMAGE_BYTES >> 20} MiB.")
+        raise Failure("too_large", f"An image may be at most {MOST_IMAGE_BYTES / 1e6} MB.")
     image = Image(media_type=media_type, data=base64.b64encode(file.read_bytes()).decode())
     return Result(["The image follows."], f"Looked at {name}", images=[image])
 

@@ -3,6 +3,7 @@ import "./apps/apps";
 import { keepHostConnected } from "./host";
 import "./capture";
 import "./downloads";
+import "./extras";
 import "./hooks";
 import "./logs";
 import "./scripts";

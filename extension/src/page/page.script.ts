@@ -3,6 +3,7 @@ import type { PageCall } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { actHandlers } from "./act/handlers";
 import { frameQuestions } from "./frames";
+import { offerKit } from "./kit";
 import { lendHandlers } from "./lend";
 import { type FromPage, type Identity, PAGE_PORT, type Question, type Secrets, type ToPage } from "./line";
 import { linkHandlers } from "./links";
@@ -94,5 +95,6 @@ function serve(port: chrome.runtime.Port): void {
 const world = globalThis as { tabhandEngine?: Document };
 if (world.tabhandEngine !== document) {
   world.tabhandEngine = document;
+  offerKit(handlers);
   chrome.runtime.onConnect.addListener(serve);
 }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tabhand_core.failure import Failure
+from tabhand_core.workspace.formats import distinct
 
 _TOP = 40  # rows in which the header is looked for
 _SAMPLE = 200
@@ -56,20 +57,6 @@ def table_in(records: list[Record]) -> Table:
     if len(used) < width:
         rows = [[row[index] for index in used] for row in rows]
     return Table(distinct([names[index] for index in used]), rows, [record.line for record in body], notes)
-
-
-def distinct(names: list[str]) -> list[str]:
-    taken: set[str] = set()
-    repeats: Counter[str] = Counter()
-    result = []
-    for number, given in enumerate(names, 1):
-        name = base = given or f"Column {number}"
-        while name in taken:
-            repeats[base] += 1
-            name = f"{base} {repeats[base] + 1}"
-        taken.add(name)
-        result.append(name)
-    return result
 
 
 def _is_figure(cell: str) -> bool:

@@ -1,0 +1,32 @@
+// The running engine's own functions. Nothing in this folder may import those of its modules that keep state.
+import type { Kit } from "../kit";
+
+export const {
+  Failure,
+  onRelease,
+  frameKey,
+  locate,
+  withRefs,
+  nameOf,
+  shownValue,
+  boxOf,
+  styleOf,
+  isOmitted,
+  isSensitive,
+  WITHHELD,
+  withoutSecrets,
+  isLegible,
+  isTransparent,
+  isVisible,
+  pageSetting,
+  settingAround,
+  settingIn,
+  childrenOf,
+  closest,
+  contains,
+  lineage,
+  parentOf,
+  queryAll,
+  shadowRootOf,
+  addHandlers,
+} = (globalThis as unknown as { tabhandKit: Kit }).tabhandKit;

@@ -1,0 +1,128 @@
+// What a page says, beside its rows, about those that it does not show.
+import type { Likeness } from "../../protocol.generated";
+import { CONTROL_ROLES, roleOf } from "../dom/roles";
+import { boxOf, closest, isOmitted, isSensitive, isVisible, lineage, nameOf, queryAll } from "./engine";
+import { enter, textOf } from "./seen";
+import { type Cells, Settings } from "./source";
+
+const LOADING =
+  /^((loading|fetching)( more| data| rows| items| results)?|laden|lädt|chargement|cargando|carregando|加载中|読み込み中)\s*(\.{2,3}|…)$|^(\.{3}|…)$/i;
+const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
+const NEXT =
+  /^((go to |to )?(the )?next( page| \d+| results)?|(load|show|view|see) more( results| rows| items)?|older( posts| entries)?|more|weiter|nächste( seite)?|(page )?suivante?|siguiente|próxim[ao]|volgende|næste|下一页|下一頁|次へ|다음|далее)?\s*[›»>→❯]?$/i;
+const RANGE = /(\d[\d,.]*)\s*(?:[-–—]|to|bis|à|a)\s*(\d[\d,.]*)\s+(?:of|von|sur|de|af|van|\/)\s+(\d+(?:[,.]\d{3})*)/i;
+const CONTROLS =
+  "a, button, input[type=button], input[type=submit], [role=button], [role=link], [onclick], [tabindex], li";
+const BESIDE = 160; // pixels from the rows, within which something speaks of them
+const NEAR_LEVELS = 6;
+
+export function isPlaceholder(cells: Cells): boolean {
+  return cells.every((text) => !text || LOADING.test(text));
+}
+
+function wordsOf(element: Element): string {
+  const setting = enter(element, new Settings().around(element));
+  return setting ? textOf(setting) : "";
+}
+
+function distance(root: Element, other: Element): number {
+  const frame = closest(
+    root,
+    (at) =>
+      at !== document.body &&
+      at.scrollHeight > at.clientHeight + 1 &&
+      /auto|scroll/.test(getComputedStyle(at).overflowY),
+  );
+  const box = boxOf(other);
+  const from = (around: Element) => {
+    const { top, bottom, left, right } = boxOf(around);
+    return Math.max(box.top - bottom, top - box.bottom, box.left - right, left - box.right, 0);
+  };
+  return Math.min(from(root), frame && !frame.contains(other) ? from(frame) : Infinity);
+}
+
+/** What lies around the rows, nearest first. */
+function neighbours(root: Element): Element[] {
+  const siblings = (at: Element) => [
+    at.nextElementSibling,
+    at.nextElementSibling?.nextElementSibling,
+    at.previousElementSibling,
+  ];
+  const around = [...lineage(root)].slice(0, NEAR_LEVELS).flatMap(siblings);
+  return around.filter(
+    (each): each is Element => !!each && isVisible(each) && !isSensitive(each) && distance(root, each) < BESIDE,
+  );
+}
+
+export function isLoading(root: Element): boolean {
+  const near = [...neighbours(root), ...(root.lastElementChild ? [root.lastElementChild] : [])];
+  const marked = [root, ...near].flatMap((each) => (each.matches(BUSY) ? [each] : [...each.querySelectorAll(BUSY)]));
+  const says = (each: Element) =>
+    each.textContent.length < 200 && LOADING.test(wordsOf(each));
+  return (
+    marked.some((each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true })) || near.some(says)
+  );
+}
+
+/** A line such as "11–20 of 137" that fits the number of rows, as it is written and as its total. */
+export function statedRange(root: Element): { text: string; shown: number; total: number } | undefined {
+  for (const each of neighbours(root)) {
+    const found = each.textContent.length < 2_000 ? RANGE.exec(wordsOf(each)) : null;
+    const [from = 0, to = 0, total = 0] = found?.slice(1).map((number) => Number(number.replace(/\D/g, ""))) ?? [];
+    if (found && from <= to && to <= total) return { text: found[0], shown: to - from + 1, total };
+  }
+  return undefined;
+}
+
+export function hasFoldedRows(root: Element): boolean {
+  return root.querySelector("[role=row][aria-expanded=false], tr[aria-expanded=false]") !== null;
+}
+
+function isDisabled(control: Element): boolean {
+  const marked = (at: Element | null) =>
+    !!at && [...at.classList].some((name) => /(^|[-_])(disabled|inactive)$/i.test(name));
+  if (control.closest(":disabled, [aria-disabled=true], [disabled], [inert]")) return true;
+  return marked(control) || marked(control.parentElement) || getComputedStyle(control).pointerEvents === "none";
+}
+
+/** Page numbers in a name change from page to page. A control with no name is known by its looks. */
+function shapeOf(control: Element): string {
+  const name = nameOf(control);
+  const looks = `${control.classList[0] ?? ""} ${control.firstElementChild?.classList ?? ""}`;
+  return `${control.localName} ${roleOf(control)} ${name ? name.replace(/\d[\d,.]*/g, /\p{L}/u.test(name) ? "0" : "$&") : looks}`;
+}
+
+function controlsLike(shape: string): Element[] {
+  const [tag = ""] = shape.split(" ");
+  const all = queryAll(CSS.escape(tag)).filter(
+    (each) => !each.closest("tbody a, [role=gridcell]") || each.matches("[rel~=next]") || NEXT.test(each.textContent),
+  );
+  return all.filter(
+    (each) => each.textContent.length < 200 && isVisible(each) && !isOmitted(each) && shapeOf(each) === shape,
+  );
+}
+
+/** Counted from the end, as the links to earlier pages come and go. */
+export function likenessOf(control: Element): Likeness {
+  const shape = shapeOf(control);
+  return { shape, ordinal: Math.max(controlsLike(shape).reverse().indexOf(control), 0) };
+}
+
+export function working(control: Element | undefined): Element | undefined {
+  return control && !isDisabled(control) ? control : undefined;
+}
+
+export function controlLike({ shape, ordinal }: Likeness): Element | undefined {
+  return controlsLike(shape).reverse()[ordinal];
+}
+
+export function pagerBeside(root: Element): Element | undefined {
+  const controls = neighbours(root).flatMap((each) => [each, ...each.querySelectorAll(CONTROLS)].slice(0, 300));
+  return controls.find((each) => {
+    if (!CONTROL_ROLES.has(roleOf(each)) || !isVisible(each) || isOmitted(each) || isDisabled(each)) return false;
+    const name = nameOf(each);
+    return (each.matches("[rel~=next]") && name.length < 16) || (!!name && NEXT.test(name))
+      ? distance(root, each) < BESIDE
+      : false;
+  });
+}

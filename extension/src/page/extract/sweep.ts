@@ -1,0 +1,364 @@
+// Gathers all of a source's rows, scrolling for those that are drawn only when they are in view.
+import type { Gather, Rows } from "../../protocol.generated";
+import { nextFrame, nextTask, pause } from "../act/time";
+import type { Visit } from "../visit";
+import { withRefs } from "./engine";
+import { Ledger, type Sighting } from "./ledger";
+import { Scroller } from "./scroller";
+import { isLoading, isPlaceholder } from "./signs";
+import { type Cells, type Line, Settings, type Source } from "./source";
+
+const SLICE = 2_500; // rows in one reading, between which the page gets its turn
+const FIRST_LOOK_MS = 250; // for a list to answer a scroll, when nothing says that it will
+const DRAW_MS = 1_500;
+const LOAD_MS = 10_000;
+const BLANK_MS = 600;
+const CAREFUL_STEPS = 4; // each must have been right at first sight before later ones are taken at that
+const RECHECK_EVERY = 25;
+
+interface Placed extends Line {
+  index: number | undefined;
+  top: number;
+  bottom: number;
+}
+
+export class Sweep {
+  rows: Cells[] = [];
+  readonly doubts = new Set<Rows["doubts"][number]>();
+  grew = false;
+  stopped = false;
+  private ledger = new Ledger();
+  private readonly down: Scroller;
+  private readonly across: Scroller;
+  private readonly observer = new MutationObserver(() => this.changes++);
+  private changes = 0;
+  private trust = 0;
+  private steps = 0;
+  /** How far above the view the list draws. A leap of that much more still leaves no row out. */
+  private lead = 0;
+  private leaps = true;
+  private stripes = [0];
+  private readonly everBlank = new Set<number>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly wish: Gather,
+    private readonly visit: Visit,
+  ) {
+    const lines = withRefs(visit, () =>
+      source
+        .lines()
+        .slice(0, 3)
+        .flatMap((line) => line.parts),
+    );
+    const row = lines.sort((one, other) => other.childElementCount - one.childElementCount)[0] ?? source.root;
+    this.down = Scroller.of(row, source.root, false);
+    this.across = Scroller.of(row, source.root, true);
+  }
+
+  get count(): number {
+    return Math.max(this.rows.length, this.ledger.rows.length);
+  }
+
+  async run(): Promise<void> {
+    await this.watching(async () => {
+      await this.surveyColumns();
+      for (const stripe of this.stripes) {
+        this.ledger = new Ledger();
+        if (this.stripes.length > 1) await this.shift(this.across, stripe);
+        if (!this.down.isPage || this.mayHideRows()) await this.shift(this.down, 0);
+        await this.descend();
+      }
+    });
+  }
+
+  /** Goes on from the last row, after the page has fetched something. */
+  async resume(): Promise<void> {
+    if (this.stripes.length === 1) await this.watching(() => this.descend());
+  }
+
+  restore(): void {
+    this.down.restore();
+    this.across.restore();
+  }
+
+  private async watching(work: () => Promise<void>): Promise<void> {
+    const all = {
+      subtree: true,
+      childList: true,
+      characterData: true,
+      attributeFilter: ["aria-rowindex", "aria-busy", "style"],
+    };
+    this.observer.observe(this.source.root, all);
+    await work().finally(() => this.observer.disconnect());
+  }
+
+  private reading<T>(read: (settings: Settings) => T): T {
+    const drawsAhead = this.steps > 0 || this.source.root.hasAttribute("aria-rowcount");
+    return withRefs(this.visit, () =>
+      read(new Settings(drawsAhead ? { left: this.across.origin, top: this.down.origin } : undefined)),
+    );
+  }
+
+  /** Grids draw only the columns in view. Finds few places from which all are seen. */
+  private async surveyColumns(): Promise<void> {
+    const look = () => this.reading((settings) => this.source.survey(settings));
+    const { across } = this;
+    const drawn = look();
+    if (across.room <= 1 || across.isPage || this.source.cards) return;
+    if (!drawn.length) {
+      const changes = this.changes;
+      const text = () => this.placedLines()[0]?.parts[0]?.textContent;
+      const before = text();
+      await this.shift(across, across.position ? 0 : across.room);
+      if (changes !== this.changes && text() !== before) this.doubts.add("columns");
+      await this.shift(across, 0);
+      return;
+    }
+    const stops: [number, number[]][] = [];
+    for (let place = 0; !this.stopped && (stops.at(-1)?.[0] ?? -1) < across.room - 1; place += across.view / 3) {
+      await this.shift(across, place);
+      stops.push([Math.min(place, across.room), look()]);
+    }
+    const missing = new Set(stops.flatMap(([, columns]) => columns).sort((one, other) => one - other));
+    this.stripes = [];
+    for (const column of missing) {
+      const gain = (columns: number[]) =>
+        columns.includes(column) ? columns.filter((each) => missing.has(each)).length : 0;
+      const [place, columns] = stops.reduce((best, stop) => (gain(stop[1]) > gain(best[1]) ? stop : best));
+      for (const each of columns) missing.delete(each);
+      this.stripes.push(place);
+    }
+    if (this.stripes.length < 2) await this.shift(across, this.stripes[0] ?? 0);
+  }
+
+  /** Scrolls, and waits until the page has stopped answering that. */
+  private async shift(scroller: Scroller, place: number): Promise<void> {
+    if (this.stopped || !scroller.moveTo(place)) return;
+    const began = performance.now();
+    for (
+      let quiet = 0, seen = -1;
+      quiet < 3 && performance.now() - began < DRAW_MS;
+      seen = this.changes, await this.tick()
+    ) {
+      quiet = seen === this.changes ? quiet + 1 : 0;
+    }
+  }
+
+  private async tick(): Promise<void> {
+    await (document.hidden ? pause(16) : nextFrame());
+    await nextTask();
+  }
+
+  private placedLines(): Placed[] {
+    return withRefs(this.visit, () => {
+      const origin = this.down.origin;
+      const placed = this.source.lines().map(({ parts, index }) => {
+        const part = parts[0] as Element;
+        let box = part.getBoundingClientRect();
+        if (!box.height && part.firstElementChild) box = part.firstElementChild.getBoundingClientRect(); // display: contents
+        return { parts, index, top: box.top - origin, bottom: box.bottom - origin };
+      });
+      const drawn = placed.filter(
+        ({ top, bottom, index }) => bottom - top > 1 && (bottom > 0 || index !== undefined || this.down.position < 0),
+      );
+      // Lists that reuse their elements keep them in any order.
+      const reused =
+        drawn[0]?.index === undefined &&
+        drawn[0]?.parts[0] &&
+        getComputedStyle(drawn[0].parts[0]).position === "absolute";
+      return reused ? drawn.sort((one, other) => one.top - other.top) : drawn;
+    });
+  }
+
+  private async read(lines: Placed[]): Promise<Sighting[]> {
+    const stretch: Sighting[] = [];
+    const read = this.source.reader();
+    for (let start = 0; start < lines.length && !this.stopped && stretch.length <= this.wish.most; start += SLICE) {
+      if (start) await nextTask();
+      this.reading((settings) => {
+        for (const line of lines.slice(start, start + SLICE)) {
+          if (!line.parts[0]?.isConnected) this.doubts.add("changed");
+          const cells = read(line, settings);
+          if (cells) stretch.push({ cells, index: line.index, top: line.top, bottom: line.bottom });
+        }
+      });
+    }
+    // The empty rows that pad a virtual list out to its length are not rows.
+    const heights = stretch
+      .filter(({ cells }) => cells.some(Boolean))
+      .slice(0, 50)
+      .map(({ top, bottom }) => bottom - top);
+    const pads = ({ cells, index, top, bottom }: Sighting) =>
+      index === undefined && !cells.some(Boolean) && (cells.length < 2 || bottom - top > 1.5 * Math.max(...heights));
+    return stretch.filter((row) => !pads(row));
+  }
+
+  private mayHideRows(): boolean {
+    const total = withRefs(this.visit, () => this.source.total());
+    if (total !== undefined && total > withRefs(this.visit, () => this.source.lines().length)) return true;
+    return this.blankSpace("top") > this.down.view / 2 || this.blankSpace("bottom") > this.down.view / 2;
+  }
+
+  /** How far the list's own box goes on beyond the rows that it has drawn. */
+  private blankSpace(side: "top" | "bottom"): number {
+    const { root } = this.source;
+    const lines = withRefs(this.visit, () => this.source.lines());
+    const [edge] = (side === "top" ? lines : lines.reverse()).filter(
+      (line, at) => at < 3 && line.parts[0]?.textContent.trim(),
+    );
+    const row = edge?.parts[0];
+    if (!row) return 0;
+    const own =
+      !this.down.isPage &&
+      (root.contains(this.down.element) || this.down.element.textContent.length < root.textContent.length + 200);
+    const outer = root.parentElement?.childElementCount === 1 ? root.parentElement : root;
+    const { origin, room, view } = this.down;
+    const box = own ? { top: origin, bottom: origin + room + view } : outer.getBoundingClientRect();
+    return Math.abs(box[side] - row.getBoundingClientRect()[side]);
+  }
+
+  private async descend(): Promise<void> {
+    if (!this.ledger.last) this.ledger.add(0, await this.firstStretch());
+    while (!this.stopped && this.count <= this.wish.most && this.ledger.last) {
+      if (!(this.wish.explore || this.grew || this.mayHideRows()) || !(await this.step(this.ledger.last))) break;
+    }
+    if (this.stopped || this.count > this.wish.most) this.doubts.add("limit");
+    this.keep();
+  }
+
+  private async firstStretch(): Promise<Sighting[]> {
+    const began = performance.now();
+    for (;;) {
+      const changes = this.changes;
+      const stretch = await this.read(this.placedLines());
+      const loading = stretch.some(({ cells }) => cells.some(Boolean) && isPlaceholder(cells));
+      if (!loading || this.stopped || performance.now() - began > DRAW_MS) return this.noted(stretch);
+      while (changes === this.changes && performance.now() - began <= DRAW_MS) await this.tick();
+    }
+  }
+
+  private noted(stretch: Sighting[]): Sighting[] {
+    for (const { cells } of stretch) {
+      for (let at = 0; at < cells.length; at++) if (!cells[at]) this.everBlank.add(at);
+    }
+    return stretch;
+  }
+
+  /** Scrolls past the last known row. Gives whether that brought more. */
+  private async step(last: Sighting): Promise<boolean> {
+    const { down, ledger } = this;
+    const known = ledger.rows.length;
+    let aim = last.top + (this.leaps ? this.lead : 0);
+    for (let tries = 0; tries < 8 && !this.stopped; tries++) {
+      const from = down.position;
+      down.moveTo(Math.max(aim, tries ? 0 : from + 1));
+      const stretch = await this.awaitStretch(last);
+      if (!stretch) {
+        // Some lists draw nothing new until they are scrolled well into their padding, or to their very end.
+        const further = down.position < down.room - 1 && (!down.isPage || this.blankSpace("bottom") > down.view / 2);
+        if (!further || (tries > 1 && !this.grew)) break;
+        aim = down.position + down.view / 2;
+        continue;
+      }
+      let start = ledger.place(stretch);
+      if (start === undefined && tries > 4) this.doubts.add("gap");
+      start ??= tries > 4 ? known : undefined;
+      if (start === undefined) {
+        this.leaps = false;
+        aim = Math.min(down.position, last.top) - (tries * down.view) / 4;
+        continue;
+      }
+      ledger.add(start, this.noted(stretch));
+      if (ledger.rows.length > known) {
+        this.grew = true;
+        return true;
+      }
+      aim = down.position + down.view / 2;
+      if (down.position >= down.room - 1) break;
+    }
+    if (!this.stopped && this.blankSpace("bottom") > Math.max(down.view, 400) * 1.5) this.doubts.add("stuck");
+    return false;
+  }
+
+  /** The rows from the last known one on, once later ones are drawn and whole; or none if no more come. */
+  private async awaitStretch(last: Sighting): Promise<Sighting[] | undefined> {
+    const began = performance.now();
+    const careful = this.trust < CAREFUL_STEPS || this.steps % RECHECK_EVERY === 0;
+    let [seen, quiet] = [this.ledger.rows.length > SLICE && !this.grew ? this.changes : -1, 0];
+    let stretch: Sighting[] | undefined;
+    let first: string | undefined;
+    for (let looks = 0; !this.stopped; looks++) {
+      await (looks ? this.tick() : nextTask());
+      const waited = performance.now() - began;
+      quiet = seen === this.changes ? quiet + 1 : 0;
+      if (!quiet) {
+        seen = this.changes;
+        stretch = await this.beyond(last);
+      }
+      if (!stretch) {
+        const expected = this.grew || this.down.position < this.down.room - 1 ? this.grew || this.mayHideRows() : false;
+        if (waited > (expected ? DRAW_MS : FIRST_LOOK_MS) && looks > 3 && !this.awaitsLoad(waited)) return undefined;
+        continue;
+      }
+      const holes = stretch.some(({ cells }) => isPlaceholder(cells) || cells.length < last.cells.length);
+      const announced = stretch.some(({ cells }) => cells.some(Boolean) && isPlaceholder(cells));
+      const blank = stretch.some(({ cells }) => !cells.some(Boolean));
+      if (announced || blank) {
+        if (waited < (this.doubts.has("loading") ? BLANK_MS : LOAD_MS / (announced ? 1 : 3))) continue;
+        if (announced || stretch.filter(({ cells }) => !cells.some(Boolean)).length > 2) this.doubts.add("loading");
+      }
+      const fresh = stretch.some(({ cells }) => cells.some((text, at) => text === "" && !this.everBlank.has(at)));
+      const text = careful ? JSON.stringify(stretch.map(({ cells }) => cells)) : "";
+      if (!holes) first ??= text;
+      if ((careful || fresh || holes) && quiet < 2 && waited < BLANK_MS) continue;
+      if (careful && first !== undefined)
+        this.trust = text.startsWith(first.slice(0, -1)) ? this.trust + 1 : -RECHECK_EVERY;
+      this.steps++;
+      return stretch;
+    }
+    return undefined;
+  }
+
+  private awaitsLoad(waited: number): boolean {
+    if (!withRefs(this.visit, () => isLoading(this.source.root))) return false;
+    if (waited > LOAD_MS / (this.grew ? 1 : 3)) this.doubts.add("loading");
+    return waited <= LOAD_MS / (this.grew ? 1 : 3);
+  }
+
+  private async beyond(last: Sighting): Promise<Sighting[] | undefined> {
+    const lines = this.placedLines();
+    const isNew = (line: { index: number | undefined; top: number }) =>
+      line.index !== undefined && last.index !== undefined ? line.index > last.index : line.top > last.top + 2;
+    if (!lines.some(isNew)) return undefined;
+    const { position, view } = this.down;
+    const above = lines.filter((line) => line.top > position - 3 * view)[0];
+    if (above) this.lead = Math.max(position - above.bottom, 0);
+    const stretch = unbroken(await this.read(this.ledger.unsettled(lines)));
+    return stretch.some(isNew) ? stretch : undefined;
+  }
+
+  /** Adds this stripe's columns to the rows. */
+  private keep(): void {
+    const seen = this.ledger.rows.map(({ cells }) => cells);
+    if (this.stripes.length === 1 || !this.rows.length) this.rows = seen;
+    else {
+      if (seen.length !== this.rows.length) this.doubts.add(this.stopped ? "columns" : "changed");
+      this.rows.forEach((cells, at) => void Object.assign(cells, seen[at]));
+    }
+  }
+}
+
+/** Grids keep a focused or pinned row drawn, far from the others, and may draw a stretch out of order. */
+function unbroken(stretch: Sighting[]): Sighting[] {
+  const end = stretch.findIndex((row, at) => {
+    const before = stretch[at - 1];
+    return (
+      before?.index !== undefined &&
+      row.index !== undefined &&
+      row.index > before.index + 1 &&
+      Math.abs(row.top - before.bottom) > 2
+    );
+  });
+  return end < 0 ? stretch : stretch.slice(0, end);
+}
