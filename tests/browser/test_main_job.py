@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from rig.browser import TABHAND, Browser, User
 from rig.model import call
-from rig.panel import attached, button, composer, finished, open_settings, send
+from rig.panel import attached, button, choose, composer, finished, open_settings, send
 from tabhand_host.practice.garden import Entry
 from tabhand_host.practice.server import practice_site
 
@@ -75,6 +75,17 @@ def test_a_form_is_filled_and_sent_in_two_model_calls_and_the_chat_outlasts_the_
         finished(desk.open_panel(), "You are on the list.")
 
 
+def offer_only(panel, tool):
+    open_settings(panel, "Tools")
+    expect(panel.get_by_role("switch", name="List files")).to_be_visible()
+    for switch in panel.get_by_role("switch").all():
+        wanted = switch.get_attribute("aria-label") == tool
+        if switch.is_checked() != wanted:
+            switch.click()
+            expect(switch).to_have_attribute("aria-checked", str(wanted).lower())
+    panel.reload()
+
+
 @pytest.mark.live
 @pytest.mark.timeout(1200)
 def test_a_real_model_answers_calls_a_tool_and_stops(installed, garden):
@@ -89,26 +100,23 @@ def test_a_real_model_answers_calls_a_tool_and_stops(installed, garden):
         answer = panel.locator(".answer[aria-busy=false] .markdown")
         connect(panel, url, model, api, os.environ[variable[0]] if variable else "")
         expect(composer(panel)).to_be_visible(timeout=LIVE_MS)
-        # With two tools on, even a tiny model cannot wander off, or wait for an answer that nobody gives.
-        open_settings(panel, "Tools")
-        expect(panel.get_by_role("switch", name="List files")).to_be_checked()
-        for switch in panel.get_by_role("switch").all():
-            if switch.get_attribute("aria-label") not in ("List files", "Read the page"):
-                switch.click()
-                expect(switch).to_have_attribute("aria-checked", "false")
-        panel.reload()
-        desk.visit(garden.origin)
+        # A tiny model calls whatever it is offered, so it gets no tool yet, and the page's text as a selection.
+        offer_only(panel, None)
+        desk.visit(garden.origin).evaluate("getSelection().selectAllChildren(document.querySelector('section'))")
         expect(button(panel, "Help me fill in this form")).to_be_visible()
+        choose(panel, "Add to the message", "Selected text")
+        expect(panel.locator(".chips .icon-quote")).to_be_visible()
+        send(panel, "How many plots does the garden have? Answer in one sentence.")
+        expect(answer).to_be_visible(timeout=LIVE_MS)
+        assert "48" in answer.inner_text()
 
-        ask("Use no tool. According to the text of this page, how many plots does the garden have?")
-        expect(answer).to_contain_text("48", timeout=LIVE_MS)
-
-        panel.locator(".chips button").click()
+        offer_only(panel, "List files")
         ask("Call the tool workspace_list_files, then say what it returned.")
         expect(answer).to_be_visible(timeout=LIVE_MS)
-        expect(panel.locator(".step:not(.failed) .icon-file").first).to_be_visible()
+        expect(panel.locator(".step:not(.failed) .icon-file")).not_to_have_count(0)
 
-        ask("Without any tool, write a story of 2,000 words about a garden.")
+        offer_only(panel, None)
+        ask("Write a story of 2,000 words about a garden.")
         expect(panel.locator(".answer[aria-busy=true]")).to_be_visible(timeout=LIVE_MS)
         button(panel, "Stop").click()
         expect(panel.locator(".notice")).to_contain_text("Stopped")

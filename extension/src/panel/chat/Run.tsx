@@ -18,7 +18,16 @@ import { Markdown } from "./Markdown";
 import { Message } from "./Message";
 import { Thinking, Work } from "./Work";
 
-const MENDED_IN_SETTINGS = ["no_model", "bad_key", "unknown_model", "unreachable", "wrong_url", "forbidden", "no_tools", "quota"];
+const MENDED_IN_SETTINGS = [
+  "no_model",
+  "bad_key",
+  "unknown_model",
+  "unreachable",
+  "wrong_url",
+  "forbidden",
+  "no_tools",
+  "quota",
+];
 
 interface Props {
   chat: Chat;
