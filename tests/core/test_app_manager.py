@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from tabhand_core.apps import reclaim
 from tabhand_core.apps.lifecycle import Phase
@@ -209,6 +209,12 @@ class Pages(RuleBasedStateMachine, World):
             self.manager.prepared(instance, retained=retained)
             self.manager.initialized(instance)
 
+    @initialize(kinds=st.lists(st.sampled_from([True, True, False]), min_size=3, max_size=MOST_PAGES))
+    def begin_with_pages_of_different_ages(self, kinds):
+        for number, retained in enumerate(kinds):
+            self.result(key(number % 3, number // 3), "left", retained)
+            self.wait(1)
+
     @rule(key=keys, panel=panels, action=st.sampled_from(["bring", "retry"]))
     def user_opens(self, key, panel, action):
         try:
@@ -281,7 +287,10 @@ class Pages(RuleBasedStateMachine, World):
             assert "TEAR_DOWN" not in done or "FEED" in done
 
     def teardown(self):
-        self.patch.undo()
+        try:
+            self.wait(31 * MINUTE)  # so that every history ends in whatever reclaiming is due
+        finally:
+            self.patch.undo()
         self.manager.forget(lambda key: True)
         World.tick(self)
         self.now += 2
