@@ -3,7 +3,7 @@ BIN := .venv/bin
 NODE_BIN := extension/node_modules/.bin
 APP_SERVERS := tests/app_servers/node_modules/.package-lock.json
 
-.PHONY: run test test-firefox test-dist conformance lint bench dist build chromium
+.PHONY: run test test-firefox test-dist conformance lint docs bench dist build chromium
 .NOTPARALLEL:
 
 run: build
@@ -33,6 +33,10 @@ conformance: .venv/installed $(APP_SERVERS)
 	PYTHONPATH=tests node -r ./tests/servers/loopback.cjs tests/app_servers/node_modules/.bin/conformance client \
 		--suite all --expected-failures tests/servers/conformance.yml \
 		--command "$(BIN)/python tests/servers/conformance_client.py"
+
+docs: .venv/installed build chromium
+	$(BIN)/python scripts/tool_reference.py
+	PYTHONPATH=tests $(BIN)/python scripts/screenshot.py
 
 bench: .venv/installed build chromium $(APP_SERVERS)
 	@for script in tests/bench/*.py; do echo "== $$script"; PYTHONPATH=tests $(BIN)/python $$script || exit; done
