@@ -4,6 +4,7 @@ import { Failure } from "../rpc";
 import { boxOf } from "./dom/boxes";
 import { styleOf } from "./dom/contrast";
 import { locate } from "./dom/locate";
+import { perReading } from "./dom/memo";
 import { nameOf } from "./dom/names";
 import { withRefs } from "./dom/refs";
 import { isOmitted, isSensitive, WITHHELD, withoutSecrets } from "./dom/sensitive";
@@ -16,7 +17,7 @@ import { onRelease, type PageHandlers } from "./visit";
 
 function kitFor(handlers: object) {
   return {
-    ...{ Failure, onRelease, frameKey, locate, withRefs, nameOf, shownValue, boxOf, styleOf },
+    ...{ Failure, onRelease, frameKey, locate, withRefs, perReading, nameOf, shownValue, boxOf, styleOf },
     ...{ isOmitted, isSensitive, WITHHELD, withoutSecrets },
     ...{ isLegible, isTransparent, isVisible, pageSetting, settingAround, settingIn },
     ...{ childrenOf, closest, contains, lineage, parentOf, queryAll, shadowRootOf },

@@ -111,7 +111,7 @@ def _is_preamble(record: Record, below: list[Record]) -> bool:
         labels = first.endswith(":") or not _all_words(record)
         if all(_count(other) <= 2 for other in below[:gap]) and (labels or _count(after) > 2):
             return True
-    if count == 2 and width > 2 and (first.endswith(":") or not _all_words(record)):
+    if count == 2 and width > 2 and _count(following) > 1 and (first.endswith(":") or not _all_words(record)):
         return True
     groups = count < _count(following) or len(set(filter(None, record.cells))) < count
     typed = _heads_figures(following, below[1:])

@@ -1,7 +1,7 @@
 // Which table, or which list of cards, a target means.
 import type { Likeness } from "../../protocol.generated";
 import { cardsIn, loneCard } from "./cards";
-import { boxOf, closest, contains, isOmitted, isVisible, lineage, parentOf, queryAll } from "./engine";
+import { boxOf, closest, contains, isOmitted, isVisible, lineage, parentOf, perReading, queryAll } from "./engine";
 import type { Source } from "./source";
 import { sizeOfTable, TABLES, Table } from "./table";
 
@@ -14,6 +14,8 @@ export interface Choice {
   like: Likeness;
   others: number;
 }
+
+const matches = perReading((selector: string) => queryAll(selector));
 
 function isDrawn(element: Element): boolean {
   const { left, right } = boxOf(element);
@@ -29,7 +31,7 @@ function outermost(table: Element): Element {
 
 function tablesIn(scope: Element): { source: Source; size: number }[] {
   const roots = new Set(
-    queryAll(TABLES)
+    matches(TABLES)
       .filter((table) => contains(scope, table) && isDrawn(table))
       .map(outermost),
   );

@@ -7,6 +7,7 @@ export const {
   frameKey,
   locate,
   withRefs,
+  perReading,
   nameOf,
   shownValue,
   boxOf,

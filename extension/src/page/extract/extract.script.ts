@@ -142,7 +142,7 @@ addHandlers({
   "page.gather": gather,
   "page.take_bytes": takeBytes,
 
-  "page.take_rows": ({ start }, visit) => {
+  "page.take_rows": async ({ start }, visit) => {
     const work = workOf(visit);
     const { source, sweep } = work;
     if (!sweep) throw new Failure("navigated", "The rows were let go of before they were taken. Try again.");
@@ -156,7 +156,7 @@ addHandlers({
     }
     const more = start + rows.length < sweep.rows.length;
     if (hasFoldedRows(source.root)) sweep.doubts.add("folded");
-    if (!more) halt(work);
+    if (!more) await sweep.goBack().finally(() => halt(work));
     const heads = columns.map(({ key, name }) => ({ key, name }));
     return {
       columns: heads,

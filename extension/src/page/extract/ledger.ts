@@ -24,8 +24,8 @@ export class Ledger {
     return this.rows.at(-1);
   }
 
-  /** Where in the list a stretch begins, or none if rows may lie between it and what is known. */
-  place(stretch: Sighting[]): number | undefined {
+  /** Where in the list a stretch begins, or none if rows may lie between it and what is known. Positions alone count only after a short scroll. */
+  place(stretch: Sighting[], nearby: boolean): number | undefined {
     const [first] = stretch;
     const { rows, last } = this;
     if (!first || !last) return rows.length;
@@ -42,9 +42,11 @@ export class Ledger {
     }
     const height = last.bottom - last.top;
     if (distance <= SAME_PLACE) return best;
-    if (byPlace !== undefined && (best === undefined || rows.length - best < 2)) return byPlace; // the text is live
+    if (nearby && byPlace !== undefined && (best === undefined || rows.length - best < 2)) return byPlace; // the text is live
     if (best !== undefined && (rows.length - best > 1 || distance < height / 2)) return best;
-    return first.top >= last.bottom - SAME_PLACE && first.top - last.bottom < height / 2 ? rows.length : undefined;
+    return nearby && first.top >= last.bottom - SAME_PLACE && first.top - last.bottom < height / 2
+      ? rows.length
+      : undefined;
   }
 
   add(start: number, stretch: Sighting[]): void {

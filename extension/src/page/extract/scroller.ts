@@ -12,7 +12,7 @@ function scrolls(element: Element, across: boolean): boolean {
 }
 
 export class Scroller {
-  private readonly home: number;
+  readonly home: number;
   /** Right-to-left content counts down from zero. */
   private readonly sign: number;
 

@@ -26,8 +26,8 @@ export interface Source {
   readonly shape: string;
   /** The rows of data that are in the page now. */
   lines(): Line[];
-  /** Gives a function that reads lines in their order, and nothing for one that is no row of data. */
-  reader(): (line: Line, settings: Settings) => Cells | undefined;
+  /** Gives a function that reads `count` lines in their order, and nothing for one that is no row of data. */
+  reader(count: number): (line: Line, settings: Settings) => Cells | undefined;
   /** Takes note of the header as it is drawn now, and gives the numbers of the columns that are. */
   survey(settings: Settings): number[];
   layout(): Layout;
@@ -41,7 +41,10 @@ export class Settings {
   private readonly page = pageSetting();
 
   /** `origin` is the corner of a scroller's content. Grids clip the rows that they draw ahead of it, until it scrolls. */
-  constructor(private readonly origin?: { left: number; top: number }) {}
+  constructor(
+    readonly privates: string[] = [],
+    private readonly origin?: { left: number; top: number },
+  ) {}
 
   around(element: Element): Setting {
     const parent = parentOf(element);

@@ -14,6 +14,7 @@ const DRAW_MS = 1_500;
 const LOAD_MS = 10_000;
 const BLANK_MS = 600;
 const CAREFUL_STEPS = 4; // each must have been right at first sight before later ones are taken at that
+const MOST_TRIES = 40;
 const RECHECK_EVERY = 25;
 
 interface Placed extends Line {
@@ -65,7 +66,10 @@ export class Sweep {
       await this.surveyColumns();
       for (const stripe of this.stripes) {
         this.ledger = new Ledger();
-        if (this.stripes.length > 1) await this.shift(this.across, stripe);
+        if (this.stripes.length > 1) {
+          await this.shift(this.across, stripe);
+          this.reading((settings) => this.source.survey(settings));
+        }
         if (!this.down.isPage || this.mayHideRows()) await this.shift(this.down, 0);
         await this.descend();
       }
@@ -75,6 +79,12 @@ export class Sweep {
   /** Goes on from the last row, after the page has fetched something. */
   async resume(): Promise<void> {
     if (this.stripes.length === 1) await this.watching(() => this.descend());
+  }
+
+  /** Waits for the list to draw where it was, so that what comes next does not see the last rows. */
+  async goBack(): Promise<void> {
+    this.stopped = false;
+    if (this.grew) await this.watching(() => this.shift(this.down, this.down.home));
   }
 
   restore(): void {
@@ -96,7 +106,9 @@ export class Sweep {
   private reading<T>(read: (settings: Settings) => T): T {
     const drawsAhead = this.steps > 0 || this.source.root.hasAttribute("aria-rowcount");
     return withRefs(this.visit, () =>
-      read(new Settings(drawsAhead ? { left: this.across.origin, top: this.down.origin } : undefined)),
+      read(
+        new Settings(this.visit.private, drawsAhead ? { left: this.across.origin, top: this.down.origin } : undefined),
+      ),
     );
   }
 
@@ -129,7 +141,9 @@ export class Sweep {
       for (const each of columns) missing.delete(each);
       this.stripes.push(place);
     }
-    if (this.stripes.length < 2) await this.shift(across, this.stripes[0] ?? 0);
+    if (this.stripes.length > 1) return;
+    await this.shift(across, this.stripes[0] ?? 0);
+    look();
   }
 
   /** Scrolls, and waits until the page has stopped answering that. */
@@ -173,7 +187,7 @@ export class Sweep {
 
   private async read(lines: Placed[]): Promise<Sighting[]> {
     const stretch: Sighting[] = [];
-    const read = this.source.reader();
+    const read = this.source.reader(lines.length);
     for (let start = 0; start < lines.length && !this.stopped && stretch.length <= this.wish.most; start += SLICE) {
       if (start) await nextTask();
       this.reading((settings) => {
@@ -220,6 +234,7 @@ export class Sweep {
 
   private async descend(): Promise<void> {
     if (!this.ledger.last) this.ledger.add(0, await this.firstStretch());
+
     while (!this.stopped && this.count <= this.wish.most && this.ledger.last) {
       if (!(this.wish.explore || this.grew || this.mayHideRows()) || !(await this.step(this.ledger.last))) break;
     }
@@ -233,7 +248,10 @@ export class Sweep {
       const changes = this.changes;
       const stretch = await this.read(this.placedLines());
       const loading = stretch.some(({ cells }) => cells.some(Boolean) && isPlaceholder(cells));
-      if (!loading || this.stopped || performance.now() - began > DRAW_MS) return this.noted(stretch);
+      const midway = !this.down.position && !this.down.isPage && this.blankSpace("top") > this.down.view;
+      const late = this.stopped || performance.now() - began > DRAW_MS;
+      if (late && midway) this.doubts.add("gap");
+      if (late || !(loading || midway)) return this.noted(stretch);
       while (changes === this.changes && performance.now() - began <= DRAW_MS) await this.tick();
     }
   }
@@ -249,36 +267,42 @@ export class Sweep {
   private async step(last: Sighting): Promise<boolean> {
     const { down, ledger } = this;
     const known = ledger.rows.length;
-    let aim = last.top + (this.leaps ? this.lead : 0);
-    for (let tries = 0; tries < 8 && !this.stopped; tries++) {
-      const from = down.position;
-      down.moveTo(Math.max(aim, tries ? 0 : from + 1));
+    const height = last.bottom - last.top;
+    let aim = this.leaps
+      ? last.top + Math.max(this.lead - (last.index === undefined ? height : 0), 0)
+      : Math.min(down.position + down.view / 2, last.top);
+
+    for (let tries = 0; tries < MOST_TRIES && !this.stopped; tries++) {
+      down.moveTo(Math.max(aim, down.position + 1));
       const stretch = await this.awaitStretch(last);
-      if (!stretch) {
-        // Some lists draw nothing new until they are scrolled well into their padding, or to their very end.
-        const further = down.position < down.room - 1 && (!down.isPage || this.blankSpace("bottom") > down.view / 2);
-        if (!further || (tries > 1 && !this.grew)) break;
-        aim = down.position + down.view / 2;
-        continue;
+      const start = stretch && ledger.place(stretch, !this.leaps);
+      if (stretch && start === undefined && this.leaps) return this.startOver();
+      if (stretch) {
+        if (start === undefined) this.doubts.add("gap");
+        ledger.add(start ?? known, this.noted(stretch));
+        this.grew ||= ledger.rows.length > known;
+        if (ledger.rows.length > known) return true;
       }
-      let start = ledger.place(stretch);
-      if (start === undefined && tries > 4) this.doubts.add("gap");
-      start ??= tries > 4 ? known : undefined;
-      if (start === undefined) {
-        this.leaps = false;
-        aim = Math.min(down.position, last.top) - (tries * down.view) / 4;
-        continue;
-      }
-      ledger.add(start, this.noted(stretch));
-      if (ledger.rows.length > known) {
-        this.grew = true;
-        return true;
-      }
+      // Some lists draw nothing new until they are scrolled well into their padding, or to their very end.
+      const further = this.hasRowsToShow(last) || this.blankSpace("bottom") > (down.isPage ? down.view / 2 : 1);
+      if (down.position >= down.room - 1 || !further || (tries > 1 && !this.grew)) break;
       aim = down.position + down.view / 2;
-      if (down.position >= down.room - 1) break;
     }
     if (!this.stopped && this.blankSpace("bottom") > Math.max(down.view, 400) * 1.5) this.doubts.add("stuck");
     return false;
+  }
+
+  private hasRowsToShow(last: Sighting): boolean {
+    return last.bottom > this.down.position + this.down.view;
+  }
+
+  /** A list that is scrolled far at once may only guess which rows lie there. Short steps keep it exact. */
+  private async startOver(): Promise<boolean> {
+    this.leaps = false;
+    this.ledger = new Ledger();
+    await this.shift(this.down, 0);
+    this.ledger.add(0, await this.firstStretch());
+    return true;
   }
 
   /** The rows from the last known one on, once later ones are drawn and whole; or none if no more come. */
@@ -288,6 +312,7 @@ export class Sweep {
     let [seen, quiet] = [this.ledger.rows.length > SLICE && !this.grew ? this.changes : -1, 0];
     let stretch: Sighting[] | undefined;
     let first: string | undefined;
+    const hides = !this.grew && this.mayHideRows();
     for (let looks = 0; !this.stopped; looks++) {
       await (looks ? this.tick() : nextTask());
       const waited = performance.now() - began;
@@ -297,7 +322,8 @@ export class Sweep {
         stretch = await this.beyond(last);
       }
       if (!stretch) {
-        const expected = this.grew || this.down.position < this.down.room - 1 ? this.grew || this.mayHideRows() : false;
+        if (looks > 1 && this.hasRowsToShow(last) && this.down.position < this.down.room - 1) return undefined;
+        const expected = this.grew || (this.down.position < this.down.room - 1 && hides);
         if (waited > (expected ? DRAW_MS : FIRST_LOOK_MS) && looks > 3 && !this.awaitsLoad(waited)) return undefined;
         continue;
       }
@@ -344,7 +370,11 @@ export class Sweep {
     if (this.stripes.length === 1 || !this.rows.length) this.rows = seen;
     else {
       if (seen.length !== this.rows.length) this.doubts.add(this.stopped ? "columns" : "changed");
-      this.rows.forEach((cells, at) => void Object.assign(cells, seen[at]));
+      this.rows.forEach((cells, row) => {
+        seen[row]?.forEach((text, at) => {
+          cells[at] ||= text;
+        });
+      });
     }
   }
 }

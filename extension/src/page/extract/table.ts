@@ -1,13 +1,15 @@
 // HTML tables and ARIA grids.
 import type { Setting } from "../dom/setting";
-import { boxOf, childrenOf, isOmitted, isVisible, lineage, shadowRootOf, styleOf } from "./engine";
+import { boxOf, childrenOf, isOmitted, isVisible, lineage, perReading, shadowRootOf, styleOf } from "./engine";
 import { enter, textOf } from "./seen";
 import { type Cells, type Layout, type Line, numberIn, type Settings, type Source } from "./source";
+import { Twins } from "./twins";
 
 export const TABLES = "table:not([role=presentation], [role=none]), [role=table], [role=grid], [role=treegrid]";
 const CELL_ROLE = /^(cell|gridcell|columnheader|rowheader)$/;
 const SORT_MARKS = /^[▲▼△▽↑↓⇅↕⬆⬇▴▾]\s*|\s*[▲▼△▽↑↓⇅↕⬆⬇▴▾]+$/g;
 const WIDEST = 2_000;
+const HUGE = 2_000; // rows
 const NEARBY = 3; // levels up, to a header that is a table of its own
 
 function elementsIn(element: Element): Element[] {
@@ -20,10 +22,12 @@ function elementsIn(element: Element): Element[] {
 }
 
 /** Not those of a table inside one of its cells. */
-function rowsIn(element: Element, rows: Element[] = []): Element[] {
+const rowsIn = perReading((table: Element) => addRows(table, []));
+
+function addRows(element: Element, rows: Element[]): Element[] {
   for (const child of elementsIn(element)) {
     if (child.localName === "tr" || child.getAttribute("role") === "row") rows.push(child);
-    else if (!child.hasAttribute("data-tabhand-omit")) rowsIn(child, rows);
+    else if (!child.hasAttribute("data-tabhand-omit")) addRows(child, rows);
   }
   return rows;
 }
@@ -73,6 +77,9 @@ class Placer {
   /** Whether the last row was one cell across the table, such as a title. */
   banner = false;
 
+  /** `slid` gives a column's true number, in a grid that numbers only those that it has drawn. */
+  constructor(private readonly slid = (column: number) => column) {}
+
   place({ parts }: Line, settings: Settings, fields: boolean): Cells | undefined {
     const found: Setting[] = [];
     for (const part of parts) {
@@ -95,7 +102,7 @@ class Placer {
       const cell = setting.element;
       const plain = !cell.hasAttributes();
       const stated = plain ? undefined : numberIn(cell, "aria-colindex");
-      if (stated) column = Math.min(stated, WIDEST) - 1;
+      if (stated) column = this.slid(Math.min(stated, WIDEST) - 1);
       else while (cells[column] !== undefined) column++;
       const text = cell.hasAttribute("data-tabhand-omit") ? "" : textOf(setting, fields);
       const across = plain ? 1 : numberIn(cell, "colspan") || numberIn(cell, "aria-colspan") || 1;
@@ -131,12 +138,20 @@ function linesOf(rows: Element[]): Line[] {
   return [...numbered.values()].sort((one, other) => (one.index ?? 0) - (other.index ?? 0));
 }
 
+/** Where a known name has moved to another number, so have all the columns from the first that differs. */
+function slideOf(names: Cells, known: Cells): (column: number) => number {
+  const from = names.findIndex((name, at) => name && known[at] && name !== known[at]);
+  const by = from < 0 ? 0 : Math.max(known.indexOf(names[from], from) - from, 0);
+  return (column) => (column < from ? column : column + by);
+}
+
 export class Table implements Source {
   readonly cards = false;
   /** By header row, then by column. */
   private readonly stack: Cells[] = [];
   private footer: Cells[] = [];
   private width = 0;
+  private slid = (column: number) => column;
 
   constructor(readonly root: Element) {}
 
@@ -150,10 +165,15 @@ export class Table implements Source {
     return linesOf(rows.filter((row) => !head.has(row) && !/^t(head|foot)$/.test(row.parentElement?.localName ?? "")));
   }
 
-  reader(): (line: Line, settings: Settings) => Cells | undefined {
-    const placer = new Placer();
+  reader(count: number): (line: Line, settings: Settings) => Cells | undefined {
+    const placer = new Placer(this.slid);
+    let twins: Twins | undefined | null =
+      count > HUGE && !this.root.querySelector("[rowspan], [aria-rowspan]") ? null : undefined;
     return (line, settings) => {
-      const cells = placer.place(line, settings, true);
+      if (twins === null) twins = Twins.in(this.root, settings);
+      const inFull = () => placer.place(line, settings, true);
+      const cells =
+        twins && line.parts.length === 1 ? twins.read(line.parts[0] as Element, settings, inFull) : inFull();
       if (!cells || (this.repeatsHeader(cells) && line.parts.some(isHeading))) return undefined;
       this.width = Math.max(this.width, cells.length);
       return cells;
@@ -165,15 +185,20 @@ export class Table implements Source {
     const own = this.headRows(rows);
     let head = this.readAll(own, settings, false);
     if (!head.length) head = this.readAll(this.headNearby(), settings, false);
+    this.slid = slideOf(head.at(-1) ?? [], this.stack[head.length - 1] ?? []);
     head.forEach((cells, level) => {
-      this.stack[level] = Object.assign(this.stack[level] ?? [], cells);
+      const known = this.stack[level] ?? [];
+      cells.forEach((name, at) => {
+        known[this.slid(at)] ||= name;
+      });
+      this.stack[level] = known;
     });
     const foot = rows.filter((row) => row.parentElement?.localName === "tfoot");
     this.footer = this.readAll(foot, settings, false).filter((cells) => !this.repeatsHeader(cells));
     const sample = rows.slice(own.length, own.length + 1).concat(rows.slice(-1), own.slice(-1));
-    return [...new Set(sample.flatMap(cellsIn).flatMap((cell) => (numberIn(cell, "aria-colindex") ?? 0) - 1))].filter(
-      (at) => at >= 0,
-    );
+    return [...new Set(sample.flatMap(cellsIn).flatMap((cell) => (numberIn(cell, "aria-colindex") ?? 0) - 1))]
+      .filter((at) => at >= 0)
+      .map(this.slid);
   }
 
   layout(): Layout {
