@@ -74,7 +74,7 @@ def file_of(user, name):
     return user.home.folder("workflows") / f"{name}.yaml"
 
 
-def write(user, name, url, *steps, patience=1, **parameters):
+def write(user, name, url, /, *steps, patience=1, **parameters):
     content = {"url": url, "patience": patience, "parameters": parameters, "steps": list(steps), "format": 1}
     file_of(user, name).write_text(json.dumps(content, ensure_ascii=False))
 

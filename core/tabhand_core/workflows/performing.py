@@ -111,13 +111,13 @@ class Performer:
         guard, url = scout.call.guard, full_url(fill_url(step.values[0], scout.values, self.today), scout.site)
         await permit_url(url, scout.browsing, guard)
         tab = await (scout.browsing.open() if step.action == "open" else scout.browsing.tab())
-        if any(name for name in names_in(step.values[0].removeprefix("{{"))):
+        if any(names_in(step.values[0])):
             self._touch()  # an address can carry a row
         self.trail.opened = url
         shown = await navigate(tab, "go", guard, url)
         turned_away = tab.status >= 400 or address(tab.url).rstrip("/") != address(url).rstrip("/")
         if shown and turned_away and not self._is_expected(step, scout, tab) and await scout.at_sign_in(tab):
-            await scout.pause(tab)
+            await scout.pause(tab, reopen=True)
         return Result([], f"Opened {shorten(address(url), 120)}")
 
     async def _switch(self, number: int, scout: Scout) -> Result:
@@ -191,6 +191,8 @@ class Performer:
         return result
 
     async def _use(self, tool: str, scout: Scout, **arguments: JsonValue) -> Result:
+        if tool not in self.tools:
+            raise Failure("not_allowed", f"This step needs {tool}, which is turned off in the settings.")
         result = await run_tool(self.tools[tool], arguments, scout.call)
         if result.error:
             advice = re.sub(r"^\w+(?: e\d+)? failed\. ", "", next((p for p in result.parts if isinstance(p, str)), ""))

@@ -13,7 +13,7 @@ from tabhand_core.protocol.records import ResultRecord, TurnRecord
 from tabhand_core.protocol.workflows import Replaying
 from tabhand_core.runs.run import Ending, Run
 from tabhand_core.sessions.naming import new_id
-from tabhand_core.workflows.definition import Workflow
+from tabhand_core.workflows.definition import Step, Workflow
 from tabhand_core.workflows.performing import TOOL_NAME, Numbered, Performer
 from tabhand_core.workflows.permits import sites_of
 from tabhand_core.workflows.placeholders import fill, fill_url, names_in
@@ -92,8 +92,12 @@ class Replay:
         texts = [text for step in course for text in step.values]
         job.user_words += [form(text, given, today) for text in texts for form in (fill, fill_url)]
         sites = sites_of(self.workflow, given, today)
+        steps = list(enumerate(course))[start.step :]
+        if start.step and (shown := course[start.step - 1].expect).text and not shown.dialog:
+            # The assistant did that step, and its word for it is not enough.
+            steps.insert(0, (start.step - 1, Step(action="wait", value=shown.text)))
         try:
-            for number, step in list(enumerate(course))[start.step :]:
+            for number, step in steps:
                 if not step.expect.dialog and [later.action for later in course[number + 1 :][:1]] == ["dialog"]:
                     step = step.model_copy(update={"expect": step.expect.model_copy(update={"dialog": "any"})})
                 used = {name: values[name] for text in step.texts() for name in names_in(text)}
@@ -102,9 +106,10 @@ class Replay:
                 )
                 if result.error:
                     why = str(result.detail.get("why") or result.text.partition("\n")[0])
+                    acted = self.performer.acted or number < start.step
                     place = {"step": number, "values": values, "row": start.row}
                     return Stop.model_validate(
-                        place | {"acted": self.performer.acted, "code": result.error, "why": why}
+                        place | {"acted": acted, "code": result.error, "why": why}
                     )
                 if step.into:
                     values[step.into] = self.read[step.into] = str(result.detail["read"])

@@ -68,7 +68,7 @@ class Scout:
                 if failure.code not in NOT_YET:
                     raise
                 if waited >= min(SIGN_IN_GRACE, self.patience) and await self.at_sign_in(tab):
-                    await self.pause(tab)
+                    await self.pause(tab, reopen=not self.trail.touched)
                     began, rest = trio.current_time(), LEAST_REST
                 elif waited >= self.patience:
                     raise
@@ -139,7 +139,7 @@ class Scout:
                 raise
             return False
 
-    async def pause(self, tab: Tab) -> None:
+    async def pause(self, tab: Tab, *, reopen: bool) -> None:
         """Until the user has signed in, or says so."""
         place = origin_of(tab.url)
         text = f"{place} asks you to sign in. Do that in the tab of “{self.call.job.title}”, and the replay goes on."
@@ -167,5 +167,5 @@ class Scout:
             raise Failure("sign_in", f"{place} asks for a sign-in. Sign in there, then run the workflow again.")
         if await self.at_sign_in(tab):
             self.trail.familiar = address(tab.url)
-        if not self.trail.touched and tab.url != self.trail.opened:  # many sites go on to their home page
+        if reopen and tab.url != self.trail.opened:  # many sites go on to their home page
             await navigate(tab, "go", self.call.guard, self.trail.opened)

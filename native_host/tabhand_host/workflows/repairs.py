@@ -42,7 +42,9 @@ class Repairs:
 
     async def hand_over(self, session: str, sender: Sender) -> Run:
         last, stop, workflow = self._stopped(session)
-        step = fill(str(workflow.course[stop.step]), stop.values, date.today())
+        # The message counts as the user's own words, so what was read from a page stays out of it.
+        given = {name: value for name, value in stop.values.items() if name in workflow.parameters}
+        step = fill(str(workflow.course[stop.step]), given, date.today())
         task = (
             "That was done, but did not lead where it used to. Do not do it again: do only what is still missing of it"
             if stop.acted

@@ -18,6 +18,7 @@ from tabhand_core.protocol.workflows import Filling, NewSchedule, Permit, Replay
 from tabhand_core.runs.run import Ending, Run
 from tabhand_core.sessions.files import find_file
 from tabhand_core.sessions.naming import new_id
+from tabhand_core.sessions.profile import is_enabled
 from tabhand_core.shelf import Shelf
 from tabhand_core.tools.tool import AskUser
 from tabhand_core.workflows.definition import Workflow
@@ -26,6 +27,7 @@ from tabhand_core.workflows.permits import approve, lacking
 from tabhand_core.workflows.placeholders import with_dates
 from tabhand_core.workflows.replay import Place, Replay, Stop
 from tabhand_core.workflows.rows import Row, choose_columns, digest, matching_columns, rows_of
+from tabhand_host.chat.profile import Profiles
 from tabhand_host.chat.runner import Runner, Sender
 from tabhand_host.features.pages import build_browser
 from tabhand_host.features.permissions import Permissions
@@ -83,7 +85,9 @@ class Replays:
             approved = [Grant(kind="site", subject=values["site"], detail="act")]
         run = self._runner.prepare(session, "replay", f"Replay of {wish.name}", sender)
         replayed = Replayed(wish=wish, run=run.info.id, workflow=digest(workflow.model_dump()))
-        performer = Performer(self._host.service(build_browser), run.toolbox.tools(), workflow.patience, date.today())
+        profile = self._host.service(Profiles).get()
+        tools = {name: tool for name, tool in run.toolbox.tools().items() if is_enabled(profile, tool)}
+        performer = Performer(self._host.service(build_browser), tools, workflow.patience, date.today())
         if at:
             run.job.tab = self._runner.last_tabs.get(session)
             performer.trail.tabs += filter(None, [run.job.tab])

@@ -45,6 +45,11 @@ def test_from_no_host_to_a_first_answer(playwright, user, model, site):
 
         expect(panel.get_by_label("API key")).to_be_visible()
         audit(panel, "connect")
+        button(panel, "Watch a replay first").click()
+        finished(panel, "with no model. All 8 steps held")
+        expect(panel.get_by_role("heading", level=1)).to_have_text("Replay of practice")
+        audit(panel, "replay")
+        button(panel, "New chat").click()
         panel.get_by_label("API key").fill("meant-for-another-provider")
         button(panel, "Find models on this computer").click()
         panel.get_by_role("button", name="llama.cpp").click()

@@ -9,6 +9,7 @@ import { models } from "../state/shared";
 import { IconButton } from "../ui/Button";
 import { lazy } from "../ui/lazy";
 import { openSettings, screen } from "../view";
+import { CalledWorkflow } from "../workflows/calling";
 import { Status } from "./Status";
 import { Transcript } from "./Transcript";
 import { WaitingCard } from "./Waiting";
@@ -47,6 +48,7 @@ export function ChatScreen({ chat, covered }: { chat: Chat; covered: boolean }) 
         <WaitingCard session={chat.id} />
         {!needsModel && <Composer chat={chat} />}
       </div>
+      <CalledWorkflow chat={chat} />
     </main>
   );
 }

@@ -13,6 +13,7 @@ import { CopyButton } from "../ui/Copy";
 import { Notice } from "../ui/Notice";
 import { Said } from "../ui/Said";
 import { openSettings } from "../view";
+import { AfterRun, AfterStop } from "../workflows/RunActions";
 import type { Part, RunGroup } from "./group";
 import { Markdown } from "./Markdown";
 import { Message } from "./Message";
@@ -71,6 +72,7 @@ export function Run({ chat, group, newest, lastMessage }: Props) {
       {parts}
       <AppCards where={(card) => card.run === group.id && !group.parts.some((part) => holdsTurn(part, card.turn))} />
       {run && !isActive(run) && run.status !== "completed" && <Unfinished run={run} current={current} />}
+      {current && run?.status === "completed" && run.kind === "chat" && <AfterRun run={run} group={group} />}
     </article>
   );
 }
@@ -117,7 +119,8 @@ function Unfinished({ run: { session, kind, status, code, reason }, current }: {
         <strong>{t(`status_${status}`)}</strong>
         {reason && <Said text={reason} />}
       </p>
-      {current && (
+      {current && kind === "replay" && <AfterStop session={session} />}
+      {current && kind !== "replay" && (
         <div class="actions">
           <Button icon={kind === "compaction" ? "retry" : "play"} onClick={goOn}>
             {t(kind === "compaction" ? "tryAgain" : "continue")}

@@ -13,6 +13,7 @@ const ICONS = new Map<string, IconName>([
   ["workspace_list_files", "file"],
   ["workspace_search_files", "search"],
   ["workspace_write_file", "edit"],
+  ["workflow_step", "play"],
   ["ask_user", "question"],
 ]);
 

@@ -7,6 +7,7 @@ import { reply, waiting } from "../state/shared";
 import { messageTab } from "../state/tabs";
 import { showFailure } from "../toast";
 import { Icon } from "../ui/Icon";
+import { callsWorkflow } from "../workflows/calling";
 import { AddMenu } from "./AddMenu";
 import { attachFiles, uploads } from "./attach";
 import { Chips } from "./Chips";
@@ -30,9 +31,11 @@ export function Composer({ chat }: { chat: Chat }) {
     if (!ready) return;
     focusComposer();
     const tab = messageTab.value ?? null;
+    const message = () => chat.send({ ...draft, tab, tabs: draft.tabs.filter(({ id }) => id !== tab?.id) }, draft);
+    const command = () => callsWorkflow(draft.text).then((calls) => (calls ? setText("") : message()));
     const sent = question
       ? reply(question, draft.text.trim()).then(() => setText(""))
-      : chat.send({ ...draft, tab, tabs: draft.tabs.filter(({ id }) => id !== tab?.id) }, draft);
+      : (draft.text.startsWith("/") ? command : message)();
     sent.catch(showFailure);
   };
   const onKeyDown = (event: KeyboardEvent): void => {

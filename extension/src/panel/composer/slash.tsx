@@ -1,4 +1,4 @@
-// Typing `/` at the start of a message finds skills.
+// Typing `/` at the start of a message finds workflows and skills.
 import { useEffect, useState } from "preact/hooks";
 import { host } from "../host";
 import { t } from "../i18n";
@@ -7,6 +7,7 @@ import { profile } from "../state/shared";
 import { isSkillVisible } from "../state/skills";
 import { showFailure } from "../toast";
 import { Icon, type IconName } from "../ui/Icon";
+import { workflowEntries } from "../workflows/calling";
 
 const LIST_ID = "slash-list";
 
@@ -19,7 +20,7 @@ export interface Entry {
 }
 
 /** Everything that `/` finds. */
-const SOURCES: (() => Promise<Entry[]>)[] = [skillEntries];
+const SOURCES: (() => Promise<Entry[]>)[] = [workflowEntries, skillEntries];
 
 async function loadEntries(): Promise<Entry[]> {
   return (await Promise.all(SOURCES.map((load) => load()))).flat();

@@ -1,5 +1,6 @@
 // The first screen of a new user.
 import { t } from "../i18n";
+import { Practice } from "../workflows/Practice";
 import { ModelForm } from "./ModelForm";
 
 export default function FirstModel() {
@@ -12,6 +13,7 @@ export default function FirstModel() {
           <p class="muted">{t("connectFirstHint")}</p>
         </div>
         <ModelForm />
+        <Practice />
       </div>
     </div>
   );

@@ -1,6 +1,7 @@
 // The pages of the settings, in order. Each needs the texts `settings_ID` and `settingsHint_ID`.
 import type { ComponentType } from "preact";
 import type { IconName } from "../ui/Icon";
+import { Workflows } from "../workflows/Workflows";
 import { Agents } from "./Agents";
 import { Appearance } from "./Appearance";
 import { Assistant } from "./Assistant";
@@ -23,6 +24,7 @@ export const SECTIONS: Section[] = [
   { id: "instructions", group: "assistant", icon: "text", Page: Assistant },
   { id: "tools", group: "assistant", icon: "tool", Page: Tools },
   { id: "skills", group: "assistant", icon: "book", Page: Skills },
+  { id: "workflows", group: "assistant", icon: "play", Page: Workflows },
   { id: "servers", group: "assistant", icon: "plug", Page: Servers },
   { id: "sites", group: "privacy", icon: "shield", Page: Sites },
   { id: "secrets", group: "privacy", icon: "key", Page: Secrets },

@@ -69,6 +69,11 @@ def save(name: str, session: str, replace: bool) -> None:
 def run(name: str, rows: Path | None, as_json: bool, launch: bool, browser: str, **wishes: Any) -> None:
     """Replay a workflow. Exits 0 only if every step held."""
     _library().open(name)  # a bad file is named with no browser
+    if rows:
+        from tabhand_host.tables.reading import read_table
+
+        for line in read_table(rows).notes:
+            note(line)
     wish = wire.RunReplay(name=name, rows=str(rows.absolute()) if rows else "", interactive=is_interactive(), **wishes)
     _report(_call(wire.RUN_REPLAY, wish, launch, browser), as_json)
 
