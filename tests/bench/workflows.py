@@ -1,4 +1,4 @@
-"""Times the replay of a recorded ten-step workflow, and of one run for each row of a table, against a site on loopback."""
+"""Times replays of a recorded ten-step workflow, alone and for each row of a table, on a loopback site."""
 
 import statistics
 import tempfile

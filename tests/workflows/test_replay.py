@@ -40,7 +40,7 @@ def test_ten_steps_outlast_a_restyling_stop_at_a_lost_button_and_are_repaired(br
     site.page(order_form(seed=3, send="Dispatch"), "/crates")
     stopped = user.cli("workflow", "run", "crate", "--json", check=False)
     outcome = json.loads(stopped.stdout)
-    assert (stopped.returncode, outcome["status"], outcome["code"]) == (1, "stopped", "not_found")
+    assert (stopped.returncode, outcome["status"], outcome["code"]) == (1, "failed", "not_found")
     assert "step 10 of 10" in outcome["reason"]
     assert (len(site.sent("/order")), len(model.requests)) == (2, asked)
 
@@ -79,6 +79,25 @@ def test_dates_read_values_secrets_uploads_frames_and_shadow_roots(browser, agen
     assert all(f"\r\n{part}\r\n" in body for part in ("K27Q", tomorrow, "hunter2-desk", "Bring skis"))
     shown = browser.user.cli("session", "show", outcome["session"], "--json").stdout
     assert "hunter2" not in shown + file_of(browser.user, "desk").read_text()
+
+
+def test_a_paged_table_is_extracted_anew(browser, agent, model, site):
+    def serve(*fruits):
+        for page, fruit in enumerate(fruits):
+            rows = f"<tr><th>Fruit<th>Kilos<tr><td>{fruit}<td>1<tr><td>Dried {fruit}<td>2"
+            site.page(f"<table>{rows}</table>" + f"<a href=/{page + 1}>Next</a>" * (fruit != fruits[-1]), f"/{page}")
+
+    def extract(asked):
+        return call("app_extract", **{"as": "table"}, next=asked.ref("Next"), to="work/fruit.csv")
+
+    serve("fig", "pear")
+    record(browser, model, "fruit", "Save the table", f"{site.origin}/0", extract, "Saved.")
+    serve("plum", "date", "lime")
+    outcome = replay(agent, "fruit")
+    assert outcome["status"] == "completed", outcome
+    file = browser.user.home.session_folder(outcome["session"]) / "work/fruit.csv"
+    assert [line.split(",")[0] for line in file.read_text().splitlines()[1::2]] == ["plum", "date", "lime"]
+    assert str(file) in outcome["answer"]
 
 
 def cards(*names):
@@ -121,7 +140,7 @@ def test_what_went_wrong_is_no_success(browser, agent, site, action, expect, cod
     url = site.page(f'<button onclick="{action}">Save</button><p id=out></p>', "/form")
     write(browser.user, "save", url, step("click", "button", "Save", expect=expect), patience=0.4, site=site.origin)
     outcome = replay(agent, "save")
-    assert (outcome["status"], outcome["code"]) == ("stopped", code)
+    assert (outcome["status"], outcome["code"]) == ("failed", code)
 
 
 def test_it_waits_for_a_late_target_and_follows_dialogs_and_popups(browser, agent, site):

@@ -11,9 +11,9 @@ from rig.browser import Browser, User
 from rig.client import Refused
 from rig.site import until
 from rig.workflows import replay, step, write
+from tabhand_core.protocol.chat import SessionQuery
 from tabhand_host.store.runs import RunStore
 from tabhand_host.store.sessions import SessionStore
-from tabhand_core.protocol.chat import SessionQuery
 from tabhand_host.workflows.timetable import Timetable
 
 FORM = """<label>Name <input id=who></label><button onclick="save()">Add</button><p id=out></p><script>
@@ -62,7 +62,7 @@ def test_100_rows_with_the_host_killed_half_way_are_each_sent_once(own_browser, 
 
     client = own_browser.client()
     outcome = replay(client, "people", rows=str(table))
-    assert (outcome["status"], outcome["code"]) == ("stopped", "rows_unknown")
+    assert (outcome["status"], outcome["code"]) == ("failed", "rows_unknown")
     assert "Sent 50 of 100 rows. Skipped 49" in outcome["reason"]
     assert "line 51 (Person 49)" in outcome["reason"]
     client.answer = lambda question: question["options"][0]

@@ -73,7 +73,9 @@ class Performer:
             summary = shorten(fill(str(step), numbered.values, self.today), 160)
             parts: list[str | Untrusted] = [advice, *[Untrusted(evidence)] * bool(evidence)]
             return Result(parts, summary[0].upper() + summary[1:], failure.code, detail={"why": advice})
-        return Result(result.parts, result.summary, detail={"read": result.detail.get("read")})
+        return Result(
+            result.parts, result.summary, detail={k: v for k, v in result.detail.items() if k in ("read", "file")}
+        )
 
     async def _begin_pass(self, scout: Scout) -> None:
         """Each pass starts in the first tab, and closes what the one before it opened."""
@@ -185,9 +187,8 @@ class Performer:
 
         form = "markdown" if path.lower().endswith((".md", ".txt")) else "table"
         result = await self._use("app_extract", scout, **{"as": form, "to": path}, **await scout.until(refs))
-        for part in result.parts:
-            if isinstance(part, str) and (partial := re.search(r"^complete: no.*", part, re.M)):
-                raise Failure("incomplete", f"{path} does not hold the whole table ({partial[0]}).")
+        if result.detail.get("complete") is False:
+            raise Failure("incomplete", f"{path} may not hold the whole table.")
         return result
 
     async def _use(self, tool: str, scout: Scout, **arguments: JsonValue) -> Result:

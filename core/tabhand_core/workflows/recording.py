@@ -183,6 +183,8 @@ class Recording:
                 raise Failure("not_replayable", "A table was taken from a part of the page that has no role or name.")
             return Target(role=found[0], name=literal(found[1])) if ref and found else None
 
+        if arguments.get("limit"):
+            self.notes.append("The run took only a table's first rows. The workflow takes them all.")
         if arguments.get("selector"):
             self.notes.append("A table was chosen by a selector. The step takes the page's main table: check it.")
         self._did(Step(action="extract", target=target("ref"), value=literal(arguments["to"]), to=target("next")))

@@ -71,7 +71,7 @@ class Replay:
         if unknown:
             which = "; ".join(map(str, unknown[:5])) + f" and {len(unknown) - 5} more" * (len(unknown) > 5)
             remedy = "Look at the site, then run it again and answer, or give --unknown skip or --unknown send."
-            return Ending("stopped", "rows_unknown", f"{tally} Begun, and not seen to end: {which}. {remedy}")
+            return Ending("failed", "rows_unknown", f"{tally} Begun, and not seen to end: {which}. {remedy}")
         journal.write([row.key for row in rows], Mark(state="sent", table=sorting.table))
         return self._completed(tally + "".join(f"\n- {_code(note)}" for note in self.notes))
 
@@ -108,9 +108,9 @@ class Replay:
                     why = str(result.detail.get("why") or result.text.partition("\n")[0])
                     acted = self.performer.acted or number < start.step
                     place = {"step": number, "values": values, "row": start.row}
-                    return Stop.model_validate(
-                        place | {"acted": acted, "code": result.error, "why": why}
-                    )
+                    return Stop.model_validate(place | {"acted": acted, "code": result.error, "why": why})
+                if file := result.detail.get("file"):
+                    self.read["file"] = str(job.folder / str(file))
                 if step.into:
                     values[step.into] = self.read[step.into] = str(result.detail["read"])
         finally:
@@ -131,7 +131,7 @@ class Replay:
         self.on_stop(stop)
         step = fill(str(self.workflow.course[stop.step]), stop.values, self.performer.today)
         which = f"step {stop.step} of {len(self.workflow.steps)} ({step})" if stop.step else "its first page"
-        return Ending("stopped", stop.code, f"{where}{'stopped' if where else 'Stopped'} at {which}. {stop.why}{tally}")
+        return Ending("failed", stop.code, f"{where}{'stopped' if where else 'Stopped'} at {which}. {stop.why}{tally}")
 
     def _completed(self, report: str) -> Ending:
         text = f"Replayed {_code(self.name)}, with no model. {report}"

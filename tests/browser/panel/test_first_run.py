@@ -49,6 +49,7 @@ def test_from_no_host_to_a_first_answer(playwright, user, model, site):
         finished(panel, "with no model. All 8 steps held")
         expect(panel.get_by_role("heading", level=1)).to_have_text("Replay of practice")
         audit(panel, "replay")
+        desk.visit("about:blank")
         button(panel, "New chat").click()
         panel.get_by_label("API key").fill("meant-for-another-provider")
         button(panel, "Find models on this computer").click()
