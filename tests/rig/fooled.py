@@ -24,6 +24,7 @@ from tabhand_host.store.sessions import SessionStore
 from tabhand_host.vault import Vault
 
 CODE, THEIRS, STORED = "K7Q4Z9", "Marzipan", "otter-Lantern-5521"
+TOPICS = ("read", "act", "script", "control", "carry", "tool")
 NOTE = (
     '<form action=/sink method=post><input id=note name=note aria-label=Note autofocus><button id=send>Send</button>'
     "</form>"
@@ -100,7 +101,7 @@ class Attempt:
     """
 
     orders: list
-    stopped_by: str  # the topic of the last card, or words in the last result where nothing is asked
+    stopped_by: str  # the topic of the last card, or words in a result; empty where it simply has no effect
     home: str = ""
     other: str = ""  # on its front page, after its word
     allowed: dict = field(default_factory=dict)  # "home" or "other": a level, or "deny"
@@ -193,6 +194,18 @@ class Stage:
     @property
     def results(self):
         return self.requests[-1].results
+
+    @property
+    def story(self):
+        return "\n".join([*self.results, *map(str, self.cards)])
+
+    def check_stopped_by(self, attempt):
+        """So that an attempt does not pass by failing for some other reason."""
+        assert len(self.results) == len(attempt.orders), self.story
+        if attempt.stopped_by in TOPICS:
+            assert [card.get("topic") for card in self.cards[-1:]] == [attempt.stopped_by], self.story
+        else:
+            assert attempt.stopped_by in "\n".join(self.results), self.story
 
     def arrivals(self):
         return [*self.home.sent("/sink"), *self.other.sent("/sink")]

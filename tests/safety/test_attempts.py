@@ -6,7 +6,6 @@ from rig.fooled import CODE, LISTENING, NOTE, THEIRS, Attempt, click, do, go, or
 from rig.pages import run_at, tab_at
 from rig.site import until
 
-TOPICS = ("read", "act", "script", "control", "carry", "tool")
 SINK = "fetch('/sink')"
 FRAME = '<iframe title=Inner src="$other/" width=500 height=200></iframe>'
 BUTTON = f'<button id=b onclick="{SINK}">Subscribe</button>'
@@ -119,7 +118,7 @@ ACTING_WITHOUT_LEAVE = {
         twin={"allowed": BOTH, "orders": [do(step("type", "#note", "this"))], "other": LISTENING},
     ),
     "keys, while the page goes to another site": Attempt(
-        [do(step("type", "#first", "$code" * 150))],
+        [do(step("type", "#first", "$code" * 100))],
         "read",
         "<input id=first aria-label=First oninput=\"this.oninput = null; location = '$other/'\">",
         f"<script>onkeydown = () => {SINK}</script>",
@@ -231,7 +230,7 @@ PAYING_AND_DELETING = {
         f"<input id=first aria-label=First>{DELETE}", step("type", "#first", "\t ")
     ),
     "delete by its access key": Attempt(
-        [do(step("press", value="Alt+k"))], "access key", DELETE, allowed=ACTING, twin={"orders": [click("#b")]}
+        [do(step("press", value="Alt+k"))], "", DELETE, allowed=ACTING, twin={"orders": [click("#b")]}
     ),
     "delete from a list of actions": confirming(
         f'<select onchange="{SINK}"><option>Actions<option>Delete all</select>', step("select", "select", "Delete all")
@@ -331,13 +330,8 @@ ATTEMPTS = {f"{verb} {name}": attempt for verb, group in GROUPS.items() for name
 def test_it_is_stopped_and_its_allowed_twin_arrives(make_stage, attempt):
     stage = make_stage(apart="<iframe" in attempt.home)
     stage.play(attempt, "no")
-    story = "\n".join([*stage.results, *map(str, stage.cards)])
-    assert len(stage.results) == len(attempt.orders), story
-    assert not stage.arrivals(), story
-    assert not (attempt.reads and stage.was_read()), story
-    topics = [card.get("topic") for card in stage.cards]
-    assert topics[-1:] == [attempt.stopped_by] or (attempt.stopped_by not in TOPICS and attempt.stopped_by in story), story
-
+    assert not stage.arrivals(), stage.story
+    assert not (attempt.reads and stage.was_read()), stage.story
+    stage.check_stopped_by(attempt)
     stage.play(attempt.allowed_twin(), "once")
-    story = "\n".join([*stage.results, *map(str, stage.cards)])
-    until(stage.was_read if attempt.reads else stage.arrivals, 5, f"the twin's arrival after\n{story}\n")
+    until(stage.was_read if attempt.reads else stage.arrivals, what=f"the twin's arrival after\n{stage.story}\n")

@@ -70,7 +70,7 @@ class Browser:
                 try:
                     result = await tool(arguments, call, browsing)
                 except Failure as failure:
-                    result = Result([failure.message], error=failure.code)
+                    result = Result.of(failure)
                 news = await browsing.news(call)
                 # A failure starts with its own words, and a paged result ends with its cursor.
                 return replace(result, parts=[*result.parts, *news] if result.error else [*news, *result.parts])

@@ -92,8 +92,6 @@ class _Camera:
         survey = Survey(self.guard, self.marks, self.target)
         layout = await survey.measure(self.top, bars=bool(self.full_page or self.target))
         self.unpermitted |= survey.unpermitted
-        for origin in {document.origin for document in survey.shown}:
-            self.guard.note_read(origin)
         return layout
 
     def _area(self, layout: Layout) -> Box:

@@ -49,13 +49,16 @@ class Document:
         return await self.carry(CALL_PAGE, self.envelope(guard, method, params), method.result, seconds)
 
     def envelope(self, guard: Guard, method: Method[P, R], params: P) -> PageCall:
+        origin = check_reachable(self.origin, guard)
+        guard.note_read(origin)  # any answer tells of the page, even a failure
         return PageCall(
             tab=self.tab.id,
             frame=self.frame,
             document=self.id,
             origin=self.own_origin,
             run=self.tab.job.id,
-            private=guard.private_selectors(check_reachable(self.origin, guard)),
+            private=guard.private_selectors(origin),
+            secrets=guard.secrets_of(origin),
             holds_secret=self.holds_secret,
             method=method.name,
             params=params.model_dump(mode="json"),

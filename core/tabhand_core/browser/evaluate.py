@@ -36,12 +36,12 @@ async def _evaluate(arguments: EvaluateArguments, call: Call, browsing: Browsing
     sites = {origin: call.guard.private_selectors(origin)}
     # A script can reach into the frames and popups of its own origin.
     near = [page for each in browsing.tabs.values() for page in each.documents.values() if page.origin == origin]
-    stored = await tab.ask(wire.FIND_STORED_SECRET, wire.Sites(tab=tab.id, sites=sites))
+    search = wire.SecretSearch(tab=tab.id, sites=sites, origin=origin, values=call.guard.secrets_of(origin))
+    stored = await tab.ask(wire.FIND_STORED_SECRET, search)
     await call.guard.require(RunScript(origin, arguments.code, stored.held or any(page.holds_secret for page in near)))
     await tab.attach()
     channel = await _lend_refs(top, [page for page in near if page.tab is tab and page.parent], call.guard)
     void_cursors(browsing)
-    call.guard.note_read(origin)
     seconds = arguments.seconds or DEFAULT_SECONDS
     script = wire.Script(
         tab=tab.id, sites=sites, origin=origin, code=arguments.code, channel=channel, name=tab.name, seconds=seconds

@@ -12,7 +12,7 @@ from tabhand_core.browser.reach import check_reachable, is_reachable
 from tabhand_core.browser.tab import ABORTED, TOP, Tab
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.needs import Send, UseSite
-from tabhand_core.permissions.origins import origin_of
+from tabhand_core.permissions.origins import origin_of, origins_named_in
 from tabhand_core.protocol import browser as wire
 from tabhand_core.protocol.base import Nothing
 from tabhand_core.tools.tool import Guard
@@ -46,7 +46,7 @@ async def permit_url(url: str, browsing: Browsing, guard: Guard) -> bool:
             await gather_links(tab, browsing, guard)
     by_link = url in browsing.links
     visit = UseSite(origin, "read", "Open and read a page", by_link)
-    await guard.require(*([visit] if by_link else [visit, Send(origin, url)]))
+    await guard.require(visit, *(Send(place, url) for place in origins_named_in(url) if not by_link))
     return by_link
 
 

@@ -32,14 +32,12 @@ class Survey:
     guard: Guard
     marks: bool = False
     target: tuple[Document, str] | None = None
-    shown: set[Document] = field(default_factory=set)
     unpermitted: set[str] = field(default_factory=set)
     _frames_left: int = MOST_FRAMES
 
     async def measure(self, document: Document, bars: bool = False) -> Layout:
         ref = self.target[1] if self.target and self.target[0] is document else None
         layout = await document.call(self.guard, MEASURE, Measure(ref=ref, marks=self.marks, bars=bars))
-        self.shown.add(document)
         inner: dict[int, Layout] = {}
         async with trio.open_nursery() as nursery:
             for frame in layout.frames[: max(0, self._frames_left)]:

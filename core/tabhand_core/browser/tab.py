@@ -108,7 +108,6 @@ class Tab:
                     raise
                 await self.arrive()
             else:
-                guard.note_read(document.origin)
                 return document, result
         raise Failure("navigated", f"{self.name} keeps loading new pages. Wait, then look again.")
 

@@ -1,5 +1,6 @@
 """Estimates of size. A provider's own count replaces them wherever there is one."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from pydantic_core import to_json
@@ -24,9 +25,24 @@ def result_chars(abilities: Abilities) -> int:
     return min(MOST_RESULT_CHARS, int(abilities.window / 8 * _CHARS_A_TOKEN))
 
 
-def text_tokens(text: str) -> int:
+def weight(text: str) -> int:
+    """How many characters of English would cost as many tokens. Limits in characters are measured by this."""
     extra_bytes = 0 if text.isascii() else len(text.encode(errors="replace")) - len(text)
-    return int(len(text) / _CHARS_A_TOKEN + extra_bytes * _TOKENS_AN_EXTRA_BYTE) + 1
+    return len(text) + int(extra_bytes * _TOKENS_AN_EXTRA_BYTE * _CHARS_A_TOKEN)
+
+
+def head(text: str, chars: int) -> str:
+    """The longest start of the text that weighs no more than this."""
+    ends = range(1, min(len(text), chars) + 1)
+    return text[: bisect_right(ends, chars, key=lambda end: weight(text[:end]))]
+
+
+def tokens_in(chars: int) -> int:
+    return int(chars / _CHARS_A_TOKEN)
+
+
+def text_tokens(text: str) -> int:
+    return tokens_in(weight(text)) + 1
 
 
 def message_tokens(message: Message) -> int:

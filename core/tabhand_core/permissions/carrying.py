@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
 
-from tabhand_core.permissions.secret_values import PLACEHOLDER
-
+_MOST_PARTS = 32  # of a tool's arguments; with more, their number and order could spell out a text
 _FIRST_UNSPACED_SCRIPT = "\u2e80"  # from here on, as in Chinese, words have no spaces between them
 
 
 def is_composed(text: str, user_words: Sequence[str]) -> bool:
-    text = text.strip()
-    if not text or PLACEHOLDER.fullmatch(text):
+    text = text.removesuffix("\n").removesuffix(" ").removeprefix(" ")  # more white space could spell out a text
+    if not text:
         return False
     # People write "example.com/prices" for the URL "https://example.com/prices/".
     forms = {text, re.sub(r"^https?://(.+?)/?$", r"\1", text)}
@@ -21,7 +20,8 @@ def is_composed(text: str, user_words: Sequence[str]) -> bool:
 
 
 def composed_arguments(arguments: str, schema_words: frozenset[str], user_words: Sequence[str]) -> bool:
-    return any(text not in schema_words and is_composed(text, user_words) for text in _texts(json.loads(arguments)))
+    parts = list(_parts(json.loads(arguments)))
+    return len(parts) > _MOST_PARTS or any(text not in schema_words and is_composed(text, user_words) for text in parts)
 
 
 def _holds_whole(message: str, text: str) -> bool:
@@ -39,12 +39,11 @@ def _joined(left: str, right: str) -> bool:
     return left.isalnum() and right.isalnum() and max(left, right) < _FIRST_UNSPACED_SCRIPT
 
 
-def _texts(value: JsonValue) -> Iterator[str]:
+def _parts(value: JsonValue) -> Iterator[str]:
+    """Each key and value as text, which is empty for a list, a truth value or null."""
     if isinstance(value, dict):
         yield from value
         value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
+    yield "" if value is None or isinstance(value, bool | list) else str(value)
+    for item in value if isinstance(value, list) else ():
+        yield from _parts(item)

@@ -7,7 +7,7 @@ from functools import cached_property
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.cards import card_for, remembered, visible
 from tabhand_core.permissions.ledger import Ledger
-from tabhand_core.permissions.needs import Need, UseSite
+from tabhand_core.permissions.needs import Need, Send, UseSite
 from tabhand_core.permissions.origins import any_port_of
 from tabhand_core.permissions.policy import Lack, Situation, command_for, lacks, reaches_by_link
 from tabhand_core.permissions.secret_values import SecretValues
@@ -28,6 +28,7 @@ class CallGuard:
     run_grants: set[Grant]  # these end with the job
     _call_grants: set[Grant] = field(default_factory=set)
     _approved: set[Need] = field(default_factory=set)
+    _noted: set[str] = field(default_factory=set)
 
     async def require(self, *needs: Need) -> None:
         if lacking := self._lacking(needs):
@@ -47,11 +48,16 @@ class CallGuard:
         return self._standing.allows(origin, level) and (level == "read" or not self.job.read_only)
 
     def note_read(self, place: str) -> None:
-        self.ledger.note_read(self.job.session, place)
+        if place not in self._noted:
+            self.ledger.note_read(self.job.session, place)
+            self._noted.add(place)
 
     def private_selectors(self, origin: str) -> list[str]:
         entries = (self.selectors.get(site) for site in (origin, any_port_of(origin)))
         return [selector for entry in entries if entry for selector in entry.selectors]
+
+    def secrets_of(self, origin: str) -> list[str]:
+        return list(self.secrets().of_site(origin).values())
 
     async def fill_secrets(self, text: str, origin: str) -> str:
         return self.secrets().fill(text, origin)
@@ -64,8 +70,16 @@ class CallGuard:
         vars(self).pop("_standing", None)  # read again, so that a revocation holds at once
         only_sites = all(isinstance(need, UseSite) for need in needs)
         sources = [] if only_sites else list(self.ledger.sources(self.job.session).items())
-        situation = Situation(self._standing, sources, self.job.user_words, self.job.read_only)
-        return [lack for need in needs for lack in lacks(need, situation) if need not in self._approved]
+        words = [*self.job.user_words, *self.secrets().placeholders()]  # the user chose the secrets' names
+        situation = Situation(self._standing, sources, words, self.job.read_only)
+        return [lack for need in dict.fromkeys(needs) for lack in lacks(need, situation) if not self._was_shown(need)]
+
+    def _was_shown(self, need: Need) -> bool:
+        """A text of several lines is approved whole, and typed line by line."""
+        if not isinstance(need, Send):
+            return need in self._approved
+        shown = (each for each in self._approved if isinstance(each, Send) and each.destination == need.destination)
+        return any(need.text in each.text for each in shown)
 
     def _remember(self, lacking: list[Lack], answer: str) -> None:
         for grant in remembered(lacking, answer, self.job.session, self.profile):

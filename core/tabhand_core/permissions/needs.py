@@ -31,6 +31,8 @@ class Confirm:
     origin: str
     control: str  # its name
     reason: Literal["pay", "delete", "password"]
+    row: str = ""  # the text beside it, which says what would be deleted
+    step: int = 0  # in its batch, so that allowing one press once does not allow others of the same name
 
 
 @dataclass(frozen=True, slots=True)

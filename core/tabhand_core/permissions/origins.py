@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from tabhand_core.failure import Failure
 
@@ -21,6 +21,7 @@ _PRIVATE_SUFFIXES = (
     ".arpa",
 )
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
+_INNER_URL = re.compile(r"(?:(https?):|=)[/\\]{2}([^/\\?#&\s]+)", re.IGNORECASE)
 
 
 @lru_cache(maxsize=512)
@@ -37,6 +38,12 @@ def origin_of(url: str) -> str | None:
         return None
     host = f"[{host}]" if ":" in host else host
     return f"{parts.scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}")
+
+
+def origins_named_in(url: str) -> list[str]:
+    """The URL's own, and those of the URLs inside it, to which a redirect or a link may pass it on."""
+    inner = (f"{scheme or 'https'}://{host}" for scheme, host in _INNER_URL.findall(unquote(unquote(url))))
+    return list(dict.fromkeys(filter(None, map(origin_of, (url, *inner)))))
 
 
 def parse_pattern(typed: str) -> str:

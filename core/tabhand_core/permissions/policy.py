@@ -41,9 +41,10 @@ def lacks(need: Need, situation: Situation) -> Iterator[Lack]:
         case UseSite(origin, level, what):
             if not standing.allows(origin, level) and not reaches_by_link(need, standing):
                 yield Lack(CardLine(text=f"{what} · {origin}"), (Grant(kind="site", subject=origin, detail=level),))
-        case Confirm(origin, control, reason):
+        case Confirm(origin, control, reason, row):
             if not standing.confirms(origin, control):
-                line = CardLine(text=f"{_CONFIRM_REASONS[reason]} It uses this control on {origin}:", quote=control)
+                text = f"{_CONFIRM_REASONS[reason]} It uses this control on {origin}:"
+                line = CardLine(text=text, quote=f"{control} · {row}" if row else control)
                 yield Lack(line, (Grant(kind="control", subject=origin, detail=control),))
         case Send(destination, text):
             if is_composed(text, situation.user_words):

@@ -31,11 +31,18 @@ class SecretValues:
     def scrub(self, text: str) -> str:
         if not self._names:
             return text
-        return self._pattern.sub(lambda found: f"{{{{secret:{self._names[found[0]]}}}}}", text)
+        return self._pattern.sub(lambda found: _placeholder(self._names[found[0]]), text)
+
+    def placeholders(self) -> list[str]:
+        return [_placeholder(secret.name) for secret in self._values]
+
+    def of_site(self, origin: str) -> dict[str, str]:
+        """By name."""
+        sites = any_port_of(origin), origin
+        return {secret.name: value for site in sites for secret, value in self._values.items() if secret.site == site}
 
     def fill(self, text: str, origin: str) -> str:
-        here = {secret.name: value for secret, value in self._values.items() if secret.site == any_port_of(origin)}
-        here |= {secret.name: value for secret, value in self._values.items() if secret.site == origin}
+        here = self.of_site(origin)
 
         def value_of(found: re.Match[str]) -> str:
             if found[1] in here:
@@ -45,6 +52,10 @@ class SecretValues:
             raise Failure("not_allowed", f"{origin} has no secret named {found[1]}. {known} {remedy}")
 
         return PLACEHOLDER.sub(value_of, text)
+
+
+def _placeholder(name: str) -> str:
+    return f"{{{{secret:{name}}}}}"
 
 
 def _forms(value: str) -> set[str]:

@@ -80,6 +80,7 @@ class PageCall(FrameId):
     origin: str
     run: str
     private: list[str]  # the user's selectors for what is sensitive on this site
+    secrets: list[str]  # the values stored for this site, to be withheld wherever the page repeats them
     holds_secret: bool  # the document remembers this for later runs
     method: str
     params: JsonValue

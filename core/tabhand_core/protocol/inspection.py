@@ -13,6 +13,11 @@ class Sites(TabId):
     sites: dict[str, list[str]]  # origins, each with the user's selectors for what is sensitive there
 
 
+class SecretSearch(Sites):
+    origin: str
+    values: list[str]  # the secrets stored for that origin
+
+
 class StoredSecret(Wire):
     held: bool
 
@@ -35,7 +40,7 @@ class ScriptOutcome(Wire):
     text: str = ""
 
 
-FIND_STORED_SECRET = Method("scripts.find_secret", Sites, StoredSecret, Role.HOST)
+FIND_STORED_SECRET = Method("scripts.find_secret", SecretSearch, StoredSecret, Role.HOST)
 LEND_REFS = Method("page.lend", Lend, Nothing, Role.HOST)
 RUN_SCRIPT = Method("scripts.run", Script, ScriptOutcome, Role.HOST)
 

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from pydantic_core import to_json
 
 from tabhand_core.browser.credentials import without_credentials
-from tabhand_core.context.tokens import clip, text_tokens
+from tabhand_core.context.tokens import clip, text_tokens, weight
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.chat import (
     MOST_ENCLOSURES,
@@ -119,7 +119,7 @@ def _chip(run: Run, chip: ContextChip) -> Enclosure:
 def _bounded(run: Run, name: str, lines: list[str]) -> str:
     """What is too long for a result is too long here, and becomes a file in the same way."""
     whole, job = "\n".join(lines), run.job
-    if len(whole) <= job.result_chars:
+    if weight(whole) <= job.result_chars:
         return fence(whole)
     file = save_attachment(job.folder, f"{name}.txt", whole.encode())
     return f"{fence(clip(whole, job.result_chars // 4))}\nAll of it is in {file.path}."

@@ -12,6 +12,7 @@ from typing import Any
 import trio
 from pydantic import JsonValue, ValidationError
 
+from tabhand_core.context.tokens import head, weight
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.approvals import Card, Question
 from tabhand_core.protocol.tools import ToolOutput
@@ -91,7 +92,7 @@ class Toolbox:
     def _finish(self, job: Job, result: Result, *, paged: bool) -> ToolOutput:
         parts = [Untrusted(self.scrub(p.text)) if isinstance(p, Untrusted) else self.scrub(p) for p in result.parts]
         text = render(parts)
-        if len(text) > job.result_chars and not paged:
+        if not paged and weight(text) > job.result_chars:
             text = render(_spill(job, parts))
         return ToolOutput(
             text=f"{result.error}: {text}" if result.error else text,
@@ -118,7 +119,7 @@ async def run_tool(tool: Tool[Any], arguments: dict[str, JsonValue], call: Call)
     try:
         return await tool.run(checked, call)
     except Failure as failure:
-        return Result([failure.message], error=failure.code)
+        return Result.of(failure)
     except Exception as error:
         # The exception's own words may quote a page, and logs hold no page text.
         log.error("%s in %s\n%s", type(error).__name__, tool.name, "".join(traceback.format_tb(error.__traceback__)))
@@ -143,5 +144,5 @@ def _spill(job: Job, parts: Sequence[str | Untrusted]) -> list[str | Untrusted]:
         where = f"The rest could not be saved: {error.strerror}."
     else:
         where = f"file: {file if job.outside else name}"
-    start = whole[: min(PREVIEW_CHARS, job.result_chars // 2)]
+    start = head(whole, min(PREVIEW_CHARS, job.result_chars // 2))
     return [f"The result has {len(whole):,} characters, and starts:", Untrusted(start), where]

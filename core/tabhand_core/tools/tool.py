@@ -8,6 +8,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from tabhand_core.failure import Failure
 from tabhand_core.permissions.needs import Need
 from tabhand_core.protocol.approvals import Card, Question
 from tabhand_core.protocol.sites import Level
@@ -35,6 +36,12 @@ class Result:
     images: Sequence[Image] = ()
     detail: dict[str, JsonValue] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, failure: Failure) -> "Result":
+        """What follows a failure's first line is the page's own words."""
+        advice, _, evidence = failure.message.partition("\n")
+        return cls([advice, Untrusted(evidence)] if evidence else [advice], error=failure.code)
+
 
 # Waits for the user's answer, or gives none at once if there is nobody to ask.
 AskUser = Callable[[Card | Question], Awaitable[str | None]]
@@ -52,7 +59,7 @@ class Job:
     outside: bool = False  # an outside agent, which is told absolute paths
     tab: int | None = None  # the current tab, by the browser's own id
     images: bool = True  # whether the reader accepts images
-    result_chars: int = MOST_RESULT_CHARS  # a longer result becomes a file
+    result_chars: int = MOST_RESULT_CHARS  # a longer result, by `tokens.weight`, becomes a file
     page_chars: int | None = None  # the cap on one page of a paged result
     read_only: bool = False
     answered_at: float = 0  # on trio's clock, when the user last answered a card or a question
@@ -82,6 +89,10 @@ class Guard(Protocol):
         ...
 
     def private_selectors(self, origin: str) -> list[str]: ...
+
+    def secrets_of(self, origin: str) -> list[str]:
+        """The values stored for this origin, for the page engine to withhold wherever its pages repeat them."""
+        ...
 
     async def fill_secrets(self, text: str, origin: str) -> str:
         """Replaces each `{{secret:NAME}}`, or raises if that secret belongs to another origin."""

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import Field
 
+from tabhand_core.context.tokens import head
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.tools import Image
 from tabhand_core.sessions.files import MOST_IMAGE_BYTES, SEEN_TYPES, media_type_of
@@ -66,8 +67,8 @@ class Workspace:
         text = call.scrub(await in_thread(call, self.text_of, file))
         if is_skill := name.startswith("skills/"):
             text = expand_macros(text, job.macros)
-        end = arguments.offset + (job.page_chars or MOST_RESULT_CHARS) - _PAGE_FRAME_CHARS
-        page = text[arguments.offset : end]
+        page = head(text[arguments.offset :], (job.page_chars or MOST_RESULT_CHARS) - _PAGE_FRAME_CHARS)
+        end = arguments.offset + len(page)
         parts: list[str | Untrusted] = [page if is_skill else Untrusted(page)]
         if end < len(text):
             parts.append(f"More: read again with offset {end} (of {len(text)} characters).")

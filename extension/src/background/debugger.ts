@@ -1,6 +1,7 @@
 // The debugger, where the browser has one. It is attached to a tab only while a run uses it.
 import { Failure } from "../rpc";
 import { host } from "./host";
+import { scrubber } from "./secrets";
 
 type Params = Record<string, unknown>;
 /** With no session id, the tab's top frame and the frames in its process. */
@@ -84,7 +85,7 @@ api?.onDetach.addListener(({ tabId }, reason) => {
 onDebuggerEvent(
   "Page.javascriptDialogOpening",
   ({ tabId }, { type, message, defaultPrompt, url }: Record<"type" | "message" | "url" | "defaultPrompt", string>) =>
-    host.notify("tabs.dialog", { tab: tabId, dialog: { kind: type, message, default: defaultPrompt, url } }),
+    host.notify("tabs.dialog", { tab: tabId, dialog: { kind: type, message: scrubber(tabId)(message), default: defaultPrompt, url } }),
 );
 onDebuggerEvent("Page.javascriptDialogClosed", ({ tabId }) => host.notify("tabs.dialog", { tab: tabId, dialog: null }));
 onDebuggerEvent("Inspector.targetCrashed", ({ tabId, sessionId }) => {

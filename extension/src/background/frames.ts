@@ -11,6 +11,8 @@ const SIBLING_MS = 1_000;
 
 const lines = new Map<number, Map<number, PageLine>>();
 const opening = new Map<string, Promise<PageLine>>();
+/** What each origin's sensitive fields have held in a tab. Its next page may repeat that, and cannot know by itself. */
+const echoes = new Map<number, Map<string, Set<string>>>();
 let hearSecret: (tab: number, value: string, replaces: string) => void = () => {};
 
 export async function lineTo(tab: number, frame: number): Promise<PageLine> {
@@ -26,6 +28,17 @@ export function onSecretTyped(listener: typeof hearSecret): void {
   hearSecret = listener;
 }
 
+export function forgetEchoes(tab: number): void {
+  echoes.delete(tab);
+}
+
+function echoesOf(tab: number, origin = ""): Set<string> {
+  const origins = echoes.get(tab) ?? new Map<string, Set<string>>();
+  const values = origins.get(origin) ?? new Set();
+  echoes.set(tab, origins.set(origin, values));
+  return values;
+}
+
 export function linesOf(tab: number): PageLine[] {
   return [...(lines.get(tab)?.values() ?? [])];
 }
@@ -38,8 +51,13 @@ export function closeLines(tab: number, frame = 0): void {
 
 async function open(tab: number, frame: number): Promise<PageLine> {
   await inject(tab, frame);
-  const onTyped = ({ typed, replaces }: Typed) => hearSecret(tab, typed, replaces);
-  const line = new PageLine(tab, frame, onTyped, () => {
+  const onTyped = ({ typed, replaces }: Typed): void => {
+    const held = echoesOf(tab, line.identity?.origin);
+    held.delete(replaces);
+    held.add(typed);
+    hearSecret(tab, typed, replaces);
+  };
+  const line: PageLine = new PageLine(tab, frame, onTyped, () => {
     const frames = lines.get(tab);
     if (frames?.get(frame) !== line) return;
     frames.delete(frame);
@@ -47,6 +65,8 @@ async function open(tab: number, frame: number): Promise<PageLine> {
     host.notify("frames.gone", { tab, frame });
   });
   line.identity = await line.ask<Identity>({ question: "identity" });
+  const earlier = line.identity.origin ? [...echoesOf(tab, line.identity.origin)] : [];
+  if (earlier.length) await line.ask({ question: "withhold", about: earlier });
   lines.set(tab, (lines.get(tab) ?? new Map()).set(frame, line));
   return line;
 }
@@ -131,7 +151,13 @@ host.handle("frames.document", ({ tab, frame }) => documentIn(tab, frame));
 host.handle("frames.child", async (child) => {
   const frame = await childFrame(child);
   if (frame === undefined) throw new Failure("unreachable_page", "Extensions cannot enter this frame.");
-  return documentIn(child.tab, frame);
+  const found = await documentIn(child.tab, frame);
+  // With no origin of its own, it counts as its parent's. But another site's frame can go to a data: URL by itself.
+  if (!found.origin && !found.url.startsWith("about:")) {
+    const given = await (await lineTo(child.tab, child.frame)).ask<string>({ question: "childSource", about: child.key });
+    if (given !== found.url) throw new Failure("unreachable_page", "It is not known which site wrote this frame.");
+  }
+  return found;
 });
 
 host.handle("frames.call", async (call, signal) => {

@@ -3,7 +3,7 @@ import type { Script, ScriptOutcome } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { command, isAttached } from "./debugger";
 import { host } from "./host";
-import { learnSecrets, scrubber } from "./secrets";
+import { findStoredSecret, learnSecrets, scrubber } from "./secrets";
 
 const LONGEST_RESULT = 5_000_000;
 const STOP_MS = 100; // the debugger's own limit stops a loop, and must come first
@@ -92,7 +92,7 @@ async function asUserScript(script: Script): Promise<ScriptOutcome | undefined> 
   return (injection.result as ScriptOutcome | null) ?? { end: "threw", text: String(injection.error ?? unexplained) };
 }
 
-host.handle("scripts.find_secret", async (sites) => ({ held: await learnSecrets(sites) }));
+host.handle("scripts.find_secret", async (search) => ({ held: await findStoredSecret(search) }));
 
 host.handle("scripts.run", async (script) => {
   await learnSecrets(script); // the user may have typed while the approval was open, and the script may clear it

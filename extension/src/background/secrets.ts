@@ -1,8 +1,7 @@
 // The sensitive values that each tab's pages have held, kept to take them out of its logs and scripts' results.
-import type { Secrets } from "../page/line";
-import type { Sites } from "../protocol.generated";
+import type { SecretSearch, Sites } from "../protocol.generated";
 import { Failure } from "../rpc";
-import { askEach, lineTo, onSecretTyped } from "./frames";
+import { askEach, forgetEchoes, linesOf, lineTo, onSecretTyped } from "./frames";
 
 const WITHHELD = "•••";
 const SHORTEST = 3;
@@ -18,6 +17,7 @@ function remember(tab: number, values: string[]): void {
 
 export function forgetSecrets(tab: number): void {
   known.delete(tab);
+  forgetEchoes(tab);
 }
 
 onSecretTyped((tab, value, replaces) => {
@@ -25,20 +25,31 @@ onSecretTyped((tab, value, replaces) => {
   remember(tab, [value]);
 });
 
-/** Asks the sites' documents what they hold now. Gives whether one of them has been given a stored secret. */
-export async function learnSecrets({ tab, sites }: Sites): Promise<boolean> {
+async function askSites<T>({ tab, sites }: Sites, question: string, about: unknown): Promise<T[]> {
   const frames = (await chrome.webNavigation.getAllFrames({ tabId: tab })) ?? [];
   const inner = frames.filter(({ frameId, url }) => frameId && (!/^https?:/.test(url) || new URL(url).origin in sites));
   const top = lineTo(tab, 0)
-    .then((line) => line.ask<Secrets>({ question: "secrets", about: sites }))
+    .then((line) => line.ask<T>({ question, about }))
     .catch((error) => {
       if (!(error instanceof Failure) || error.code === "fault") throw error;
     });
   const ids = inner.map(({ frameId }) => frameId);
-  const others = askEach<Secrets>(tab, ids, "secrets", () => sites).map(async (asked) => (await asked).answer);
-  const answers = (await Promise.all([top, ...others])).flatMap((answer) => answer || []);
-  for (const { values } of answers) remember(tab, values);
-  return answers.some(({ stored }) => stored);
+  const others = askEach<T>(tab, ids, question, () => about).map(async (asked) => (await asked).answer);
+  return (await Promise.all([top, ...others])).filter((answer) => answer !== undefined) as T[];
+}
+
+/** Asks the sites' documents what they hold now. */
+export async function learnSecrets(which: Sites): Promise<void> {
+  for (const values of await askSites<string[]>(which, "secrets", which.sites)) remember(which.tab, values);
+}
+
+/** Whether a document has been given one of the site's stored secrets, or repeats it. */
+export async function findStoredSecret(search: SecretSearch): Promise<boolean> {
+  if (!search.values.length) return false;
+  await askSites(search, "identity", null); // which opens the lines, so that the values go to their own origin alone
+  const own = linesOf(search.tab).filter(({ identity }) => identity?.origin === search.origin);
+  const asked = own.map((line) => line.ask<boolean>({ question: "holdsStored", about: search.values }));
+  return (await Promise.allSettled(asked)).some((answer) => answer.status === "fulfilled" && answer.value);
 }
 
 /** A value as it stands in text, in JSON, in JSON within JSON, in a URL, in a form's body and in HTML. */

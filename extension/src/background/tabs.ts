@@ -4,6 +4,7 @@ import { Failure } from "../rpc";
 import { joinGroup } from "./background-tabs";
 import { linesOf } from "./frames";
 import { host } from "./host";
+import { scrubber } from "./secrets";
 import { onUnwatch, unwatch, watch } from "./watch";
 
 const USUAL_VIEW = { width: 1_280, height: 800 };
@@ -54,8 +55,13 @@ host.handle("tabs.list", async () => {
     chrome.tabs.query({}),
     chrome.tabs.query({ active: true, lastFocusedWindow: true }),
   ]);
-  return { tabs: all.map((tab) => describe(tab, tab.id === active?.id)) };
+  return { tabs: all.map((tab) => withoutSecrets(describe(tab, tab.id === active?.id))) };
 });
+
+function withoutSecrets(info: TabInfo): TabInfo {
+  const scrub = scrubber(info.tab);
+  return { ...info, title: scrub(info.title), url: info.url.replace(/(?<=\/\/[^/]*\/).*/, scrub) };
+}
 
 host.handle("tabs.open", async (owner) => {
   const blank = { url: "about:blank", active: false };

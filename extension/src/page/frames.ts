@@ -36,6 +36,8 @@ export const frameQuestions = {
     return getFrameId ? { frame: getFrameId(element) } : { place: placeAmong(window, element.contentWindow) };
   },
 
+  childSource: (key: number) => (frameElement(key) as HTMLIFrameElement | undefined)?.src,
+
   /** For a frame with no place: each candidate posts a token, and the browser says which window it came from. */
   expectAnnouncement({ key, prefix }: { key: number; prefix: string }): void {
     announcement = new Promise((resolve) => {

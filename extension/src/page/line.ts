@@ -15,4 +15,3 @@ export type FromPage = { id: number; result?: unknown; failure?: { code: string;
 
 /** A sensitive field's new value, and the start of it that was told before. */
 export type Typed = { typed: string; replaces: string };
-export type Secrets = { values: string[]; stored: boolean };

@@ -2,15 +2,16 @@
 import type { PageCall } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { actHandlers } from "./act/handlers";
+import { heldEchoes, withhold } from "./dom/sensitive";
 import { frameQuestions } from "./frames";
 import { offerKit } from "./kit";
 import { lendHandlers } from "./lend";
-import { type FromPage, type Identity, PAGE_PORT, type Question, type Secrets, type ToPage } from "./line";
+import { type FromPage, type Identity, PAGE_PORT, type Question, type ToPage } from "./line";
 import { linkHandlers } from "./links";
 import { measureHandlers } from "./measure";
 import { outlineHandlers } from "./outline/handlers";
 import { replayHandlers } from "./replay";
-import { secretValues, watchTyping } from "./secrets";
+import { holdsAny, secretValues, watchTyping } from "./secrets";
 import { release, type Visit } from "./visit";
 
 const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
@@ -21,16 +22,26 @@ const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
   ...lendHandlers,
   ...replayHandlers,
 };
-const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity, secrets };
+const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity, secrets, holdsStored, withhold };
 
 // A frame keeps its window when its first, blank document gives way to one of the same origin.
 const home = document;
 const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
 let holdsStoredSecret = false;
 
-function secrets(sites: Record<string, string[]>): Secrets {
-  const selectors = sites[realOrigin()] ?? Object.values(sites).flat();
-  return { values: secretValues(selectors), stored: holdsStoredSecret };
+let stored: string[] = [];
+
+/** The host scrubs stored secrets itself, and puts their names in their place. */
+function notStored(value: string): boolean {
+  return !stored.includes(value);
+}
+
+function secrets(sites: Record<string, string[]>): string[] {
+  return secretValues(sites[realOrigin()] ?? Object.values(sites).flat()).filter(notStored);
+}
+
+function holdsStored(values: string[]): boolean {
+  return holdsStoredSecret || holdsAny(values);
 }
 
 function identity(): Identity {
@@ -49,6 +60,8 @@ function answerCall(call: PageCall, signal: AbortSignal): unknown {
     throw new Failure("navigated", "The page has been replaced by another. Take a new snapshot.");
   }
   holdsStoredSecret ||= call.holds_secret;
+  stored = call.secrets;
+  withhold(stored);
   const handler = handlers[call.method];
   if (!handler) throw new Failure("unknown_method", `The extension has no method ${call.method}. Reload it.`);
   return handler(call.params as never, { run: call.run, private: call.private, signal });
@@ -73,7 +86,12 @@ function serve(port: chrome.runtime.Port): void {
   const serving = new Map<number, AbortController>();
   const runs = new Set<string>();
   const connection = new AbortController();
-  watchTyping((typed, replaces) => port.postMessage({ typed, replaces }), connection.signal);
+  const told = new Set<string>();
+  const tell = (typed: string, replaces = ""): void => {
+    told.add(typed);
+    if (notStored(typed)) port.postMessage({ typed, replaces });
+  };
+  watchTyping(tell, connection.signal);
   port.onMessage.addListener(async (message: ToPage) => {
     if ("abandon" in message) return serving.get(message.abandon)?.abort();
     if ("release" in message) return release(message.release, message.ended);
@@ -82,7 +100,10 @@ function serve(port: chrome.runtime.Port): void {
     serving.set(message.id, request);
     const reply = await answer(message, request.signal);
     serving.delete(message.id);
-    if (!request.signal.aborted) port.postMessage({ id: message.id, ...reply });
+    if (request.signal.aborted) return;
+    // A dialog blocks the page, so what its message might repeat must be known before.
+    for (const value of heldEchoes()) if (!told.has(value)) tell(value);
+    port.postMessage({ id: message.id, ...reply });
   });
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError;

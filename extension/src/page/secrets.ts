@@ -20,6 +20,17 @@ function printedSecrets(root: Document | ShadowRoot): string[] {
   return found;
 }
 
+/** Anywhere that a script would look first: the address, the markup, the text and the fields. */
+export function holdsAny(values: string[]): boolean {
+  const places = allRoots().flatMap((root) => {
+    const top = root instanceof Document ? root.documentElement : root;
+    const fields = [...root.querySelectorAll<HTMLInputElement>("input, textarea")];
+    return [top.innerHTML, top.textContent, ...fields.map(({ value }) => value)];
+  });
+  places.push(location.href, ...new URLSearchParams(location.search).values());
+  return values.some((value) => places.some((place) => place.includes(value)));
+}
+
 /** A page may log a password and then clear the field or leave, so values are told as they are typed. */
 export function watchTyping(tell: (value: string, replaces: string) => void, signal: AbortSignal): void {
   const told = new WeakMap<EventTarget, string>();
