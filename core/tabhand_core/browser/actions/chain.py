@@ -48,7 +48,8 @@ class Chain:
     call: Call
     browsing: Browsing
     tab: Tab
-    target: Target | None = None  # of the step under way
+    number: int = 0  # of the step under way
+    target: Target | None = None  # of that step
     wake: Wake | None = None  # of the last action
     notes: list[str] = field(default_factory=list)  # on the step under way, in the host's words
     said: list[str] = field(default_factory=list)  # by the dialogs that it could not keep open
@@ -64,6 +65,7 @@ class Chain:
         return self.browsing.keep(Prompts)
 
     def begin_step(self, next_step: Step | None) -> None:
+        self.number += 1
         self.prompts.next_step, self.said = next_step, []
         self.target = self.destination = self.shows = None
         self.notes, self._changed, self._moves = [], False, self.tab.moves
@@ -98,7 +100,7 @@ class Chain:
         for _ in range(MOST_TRIES):
             target = await look()
             self.target = self.target or target
-            needs = [*needs_of(step, target.document, target.seen), *(more(target) if more else ())]
+            needs = [*needs_of(step, target.document, target.seen, self.number), *(more(target) if more else ())]
             answered = self.call.job.answered_at
             await self.call.guard.require(*needs)
             # While a card is up the page can become another, so it is looked at again.

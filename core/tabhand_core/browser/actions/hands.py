@@ -74,8 +74,25 @@ async def strike_keys(
     await target.document.call(guard, KEYS, wish)
     if trusted:
         # One at a time, since pages move the caret or the focus in a task after each.
-        for stroke in strokes:
+        for done, stroke in enumerate(strokes):
+            if done and not await _keeps_keys(guard, target):
+                raise Failure(
+                    "interrupted",
+                    f"After {done} of {len(strokes)} keys the page began to leave, or the focus went to another frame. "
+                    "Look before going on.",
+                )
             await tab.debug(*_key_commands(stroke))
+
+
+async def _keeps_keys(guard: Guard, target: Target) -> bool:
+    """Whether the next key would still go to the document that it was permitted for."""
+    try:
+        focus = await target.document.call(guard, CHECK_FOCUS, Nothing())
+    except Failure as failure:
+        if failure.code != "navigated":
+            raise
+        return False
+    return focus.kept and not {TOP, target.document.frame} & target.document.tab.navigating
 
 
 def _key_commands(stroke: Stroke) -> Iterator[Command]:

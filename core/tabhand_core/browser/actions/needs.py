@@ -33,9 +33,9 @@ _WORDS = {
 }
 
 
-def needs_of(step: Step, document: Document, seen: Sighting | None) -> list[Need]:
-    """Without a sighting, the target is not on the page yet."""
-    confirm = _confirmation(step, document.origin, seen) if seen else None
+def needs_of(step: Step, document: Document, seen: Sighting | None, number: int = 0) -> list[Need]:
+    """Without a sighting, the target is not on the page yet. `number` is the step's place in its batch."""
+    confirm = _confirmation(step, document.origin, seen, number) if seen else None
     follows = step.action == "click" and seen is not None and seen.plain_link and not confirm
     needs: list[Need] = [document.need("read" if step.action in _READING or follows else "act", sentence(step, seen))]
     if text := _sent_text(step):
@@ -55,7 +55,11 @@ def _sent_text(step: Step) -> str:
     return step.text if step.action in ("fill", "type") else ""
 
 
-def _confirmation(step: Step, origin: str, seen: Sighting) -> Confirm | None:
+def _confirmation(step: Step, origin: str, seen: Sighting, number: int) -> Confirm | None:
+    # A list of actions may do its work as soon as one is chosen. One of ways to pay does not.
+    if step.action in ("select", "fill") and seen.kind == "select":
+        chosen = next((value for value in step.values if stake_of(value) == "delete"), None)
+        return Confirm(origin, chosen, "delete", seen.context, number) if chosen else None
     in_field = seen.kind in _FIELDS
     if step.action == "press":
         key = parse_chord(step.text).key.key
@@ -64,8 +68,13 @@ def _confirmation(step: Step, origin: str, seen: Sighting) -> Confirm | None:
         presses = "\n" in step.text or (" " in step.text and not in_field)
     else:
         presses = step.action in _PRESSING and not in_field
-    reason = presses and (stake_of(seen.presses) or seen.sends)
-    return Confirm(origin, seen.presses or seen.name or "(no name)", reason) if reason else None
+    if not presses:
+        return None
+    name = seen.presses or seen.name or "(no name)"
+    if stake := stake_of(seen.presses):
+        return Confirm(origin, name, stake, seen.context if stake == "delete" else "", number)
+    # What is remembered for a sign-in's "Continue" must not hold for the checkout's.
+    return seen.sends and Confirm(origin, name + " (payment form)" * (seen.sends == "pay"), seen.sends, step=number)
 
 
 def shown_value(step: Step, seen: Sighting | None) -> str | None:

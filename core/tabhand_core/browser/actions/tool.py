@@ -113,7 +113,7 @@ async def _foresee(chain: Chain, steps: list[Step]) -> list[Need]:
     """All that the batch can be seen to need, for one card. Each step asks again about what it really finds."""
     needs: list[Need] = []
     document, focus = await chain.tab.top(), None
-    for step in steps:
+    for number, step in enumerate(steps, 1):
         if step.action == "dialog":
             continue
         seen = None if step.place or step.action not in ("type", "press") else focus
@@ -127,7 +127,7 @@ async def _foresee(chain: Chain, steps: list[Step]) -> list[Need]:
                 if step.place.ref:
                     break  # the batch will stop there
             focus = seen
-        needs += needs_of(step, document, seen)
+        needs += needs_of(step, document, seen, number)
         if step.action == "upload":
             with suppress(Failure):
                 needs += writing.upload_needs(chain.call.job, step, document.origin)

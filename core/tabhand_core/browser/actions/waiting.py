@@ -43,7 +43,6 @@ async def _shows(chain: Chain, step: Step) -> bool:
     documents = [top]
     for document in documents:
         awaited = await document.call(guard, AWAIT, Await(text=step.text, seconds=TURN_SECONDS * (document is top)))
-        guard.note_read(document.origin)
         if awaited.found:
             return True
         children = [await document.child(key) for key in awaited.frames[: MOST_FRAMES - len(documents)]]
@@ -66,11 +65,13 @@ async def answer_dialog(chain: Chain, step: Step) -> None:
     accept, text = step.accepts, step.reply
     if text is not None and dialog.kind != "prompt":
         raise Failure("bad_value", f"A {dialog.kind} dialog takes accept or dismiss.")
+    if text is not None and not origin_of(dialog.url):
+        raise Failure("not_allowed", "It is not known which site's frame opened this prompt. Ask the user to answer it.")
     origin = check_reachable(origin_of(dialog.url) or origin_of(tab.url), guard)
     needs = dialog_needs(step, origin, dialog.kind)
     stake = accept and dialog.kind != "alert" and stake_of(dialog.message, most_words=40)
     if stake and not chain.browsing.keep(Confirmed).last:
-        needs.append(Confirm(origin, dialog.message[:200], stake))
+        needs.append(Confirm(origin, dialog.message[:200], stake, step=chain.number))
     await guard.require(*needs)
     if tab.dialog is not dialog:
         raise Failure("no_dialog", "The dialog closed while the user was asked. Look again.")
