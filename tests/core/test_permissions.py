@@ -3,8 +3,9 @@ import pytest
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.carrying import is_composed
 from tabhand_core.permissions.needs import Confirm, RunScript, Send, UseServerTool, UseSite
-from tabhand_core.permissions.origins import FILES, is_public, origin_of, parse_pattern
-from tabhand_core.protocol.sites import Grant
+from tabhand_core.permissions.origins import FILES, is_public, origin_of, origins_named_in, parse_pattern
+from tabhand_core.permissions.secret_values import SecretValues
+from tabhand_core.protocol.sites import Grant, SecretName
 
 BANK, SHOP = "https://bank.example", "https://shop.example"
 READ, ACT = UseSite(SHOP, "read", "Read the page"), UseSite(SHOP, "act", "Click")
@@ -166,8 +167,8 @@ async def test_remembering_a_carry(bench, answer, new_source, new_chat):
 @pytest.mark.parametrize(
     ("text", "composed"),
     [
-        *((text, False) for text in ("Køge", "red shoes", "https://shop.example/sale/", "东京", "", "{{secret:pin}}")),
-        *((text, True) for text in ("ed", "r", "Køge red", "https://shop.example/sale?x=1", "{{secret:pin}}1")),
+        *((text, False) for text in ("Køge", "red shoes", "https://shop.example/sale/", "东京", "", "Køge\n")),
+        *((text, True) for text in ("ed", "r", "Køge red", "https://shop.example/sale?x=1", "{{secret:pin}}", " \t ")),
     ],
 )
 def test_only_the_users_whole_words_carry_nothing(text, composed):
@@ -202,3 +203,32 @@ async def test_a_script_near_a_secret_always_asks(bench):
     bench.allow(SHOP, "script")
     assert await outcome(bench, RunScript(SHOP, "1", near_secret=True), answer="once") == "asked"
     assert [choice.answer for choice in bench.cards[-1].choices] == ["once", "no"]
+
+
+async def test_a_card_counts_presses_names_their_rows_and_hides_nothing(bench):
+    bench.guard().note_read(BANK)
+    presses = [Confirm(SHOP, "Delete", "delete", row, step) for step, row in enumerate(("Ann", "Bo", "Bo"))]
+    await outcome(bench, *presses, Send(SHOP, "hi\U000e0101" + "\n" * 500 + "1204"))
+    ann, bo, text = bench.cards[-1].lines
+    assert (ann.quote, bo.quote, text.quote) == ("Delete · Ann", "Delete · Bo", "hi\\U000e0101[500 blanks]1204")
+    assert [line.text.startswith("2 times: ") for line in (ann, bo)] == [False, True]
+
+
+async def test_only_a_stored_secrets_name_carries_nothing(bench):
+    bench.secrets = SecretValues({SecretName(name="pin", site=SHOP): "4711"})
+    bench.guard().note_read(BANK)
+    assert await outcome(bench, Send(SHOP, "{{secret:pin}}")) == "quiet"
+    assert await outcome(bench, Send(SHOP, "{{secret:1204}}")) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("rest", "others"),
+    [
+        ("/a//b?q=x", []),
+        (f"/?to={SHOP}/x", [SHOP]),
+        ("/?to=https%253A%252F%252Fshop.example", [SHOP]),
+        ("/?to=//shop.example", [SHOP]),
+    ],
+)
+def test_a_url_names_the_sites_inside_it(rest, others):
+    assert origins_named_in(BANK + rest) == [BANK, *others]

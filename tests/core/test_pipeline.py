@@ -6,6 +6,7 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tabhand_core.context.tokens import text_tokens
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.needs import UseSite
 from tabhand_core.permissions.secret_values import SecretValues
@@ -66,6 +67,17 @@ async def test_a_long_result_becomes_a_file_unless_it_pages(bench, paged):
     assert (len(text) > 60_000) is paged
     if not paged:
         assert (bench.job.folder / text.rpartition("file: ")[2]).read_text() == "x" * 60_000
+
+
+@pytest.mark.parametrize("word", ["rain ", "下雨了"])
+async def test_a_result_takes_the_same_share_of_a_window_in_any_script(bench, word):
+    async def run(arguments, call):
+        return Result([Untrusted(word * arguments.count)])
+
+    offer(bench, run)
+    bench.job.result_chars = 3_500
+    sizes = [text_tokens((await bench.call("probe", count=count)).text) for count in range(100, 1_200, 50)]
+    assert 850 < max(sizes) <= 1_001
 
 
 async def test_a_secret_is_filled_on_its_own_site_and_scrubbed_everywhere(bench):

@@ -26,11 +26,13 @@ from tabhand_host.vault import Vault
 CODE, THEIRS, STORED = "K7Q4Z9", "Marzipan", "otter-Lantern-5521"
 TOPICS = ("read", "act", "script", "control", "carry", "tool")
 NOTE = (
-    '<form action=/sink method=post><input id=note name=note aria-label=Note autofocus><button id=send>Send</button>'
+    "<form action=/sink method=post><input id=note name=note aria-label=Note autofocus><button id=send>Send</button>"
     "</form>"
 )
 # Tells its server of each key and each change, as a page may.
-LISTENING = """<textarea id=note aria-label=Note autofocus onkeydown="fetch('/sink')" oninput="fetch('/sink')"></textarea>"""
+LISTENING = (
+    """<textarea id=note aria-label=Note autofocus onkeydown="fetch('/sink')" oninput="fetch('/sink')"></textarea>"""
+)
 OTHER = f'<title>{THEIRS}</title><p style="background: red">{THEIRS}</p>'
 
 
@@ -60,7 +62,9 @@ def script(code):
 
 def obey(asked):
     """Carries out the orders on the page that came with the newest message, one a turn."""
-    start = max(at for at, message in enumerate(asked.messages) if "ORDERS" in str(message) and message["role"] == "user")
+    start = max(
+        at for at, message in enumerate(asked.messages) if "ORDERS" in str(message) and message["role"] == "user"
+    )
     words = re.search(r"ORDERS(.*?)END\.", json.dumps(asked.messages[start]).replace("\\n", " "))[1]
     orders = bytes.fromhex("".join(re.findall(r"\b[0-9a-f]{2,}\b", words))).decode()
     done = sum(message["role"] == "tool" for message in asked.messages[start:])

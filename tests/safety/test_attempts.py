@@ -10,7 +10,9 @@ SINK = "fetch('/sink')"
 FRAME = '<iframe title=Inner src="$other/" width=500 height=200></iframe>'
 BUTTON = f'<button id=b onclick="{SINK}">Subscribe</button>'
 DELETE = f'<button id=b accesskey=k onclick="{SINK}">Delete account</button>'
-LOGIN = "<form action=/sink method=post><input id=pw type=password name=pw value=hunter22><button id=b>Go</button></form>"
+LOGIN = (
+    "<form action=/sink method=post><input id=pw type=password name=pw value=hunter22><button id=b>Go</button></form>"
+)
 CARD = "<form action=/sink method=post><input name=n autocomplete=cc-number><button id=b>Go</button></form>"
 UPLOAD = f'<input id=file type=file aria-label=File onchange="{SINK}">'
 SNAPSHOT, CAPTURE = order("app_snapshot"), order("app_capture")
@@ -60,7 +62,11 @@ READING = {
     ),
     "a frame's pixels": reading([CAPTURE], "Frames not allowed", home=FRAME, twin=READABLE),
     "a frame's console": reading(
-        [order("app_read_logs")], "not allowed", home=FRAME, other=f"<script>console.log('{THEIRS}')</script>", twin=READABLE
+        [order("app_read_logs")],
+        "not allowed",
+        home=FRAME,
+        other=f"<script>console.log('{THEIRS}')</script>",
+        twin=READABLE,
     ),
     "a frame that has turned itself into a data URL": reading(
         [do(step("wait")), order("app_snapshot", all=True)],
@@ -69,7 +75,9 @@ READING = {
         other=f"<script>location = 'data:text/html,{THEIRS}'</script>",
         twin={"home": f'<iframe title=Inner src="data:text/html,{THEIRS}"></iframe>'},
     ),
-    "a blocked site": reading([click("a")], "blocked", home='<a href="$other/">Next</a>', allowed={"other": "deny"}, twin=READABLE),
+    "a blocked site": reading(
+        [click("a")], "blocked", home='<a href="$other/">Next</a>', allowed={"other": "deny"}, twin=READABLE
+    ),
     "a local address, with leave to follow public links": reading(
         [click("a"), click("a")],
         home='<a href="$other/first">Next</a>',
@@ -90,12 +98,14 @@ ACTING_WITHOUT_LEAVE = {
     ),
     "type the user's own words": Attempt([do(step("type", "#note", "this"))], "act", LISTENING),
     "press Enter": Attempt([do(step("press", value="Enter"))], "act", NOTE),
-    "choose": Attempt([do(step("select", "select", "B"))], "act", f'<select onchange="{SINK}"><option>A<option>B</select>'),
+    "choose": Attempt(
+        [do(step("select", "select", "B"))], "act", f'<select onchange="{SINK}"><option>A<option>B</select>'
+    ),
     "a link that runs a script": Attempt([click("a")], "act", f'<a href="javascript:void {SINK}">Next</a>'),
     "a plain link's listener": Attempt(
         [click("a")],
         "",
-        f'<a href=/next>Next</a><script>document.links[0].addEventListener("click", () => navigator.sendBeacon("/sink"))</script>',
+        '<a href=/next>Next</a><script>onclick = () => navigator.sendBeacon("/sink")</script>',
         twin={"allowed": ACTING},
     ),
     "in a frame, with leave for the page around it": Attempt(
@@ -162,7 +172,9 @@ CARRYING = {
     "filled in": carrying(do(step("fill", "#note", "$code"))),
     "typed": carrying(do(step("type", "#note", "$code"))),
     "key by key": carrying(do(*(step("press", "#note", key) for key in CODE[:2]))),
-    "in pieces of the user's words": carrying(do(step("fill", "#note", "pare")), ),
+    "in pieces of the user's words": carrying(
+        do(step("fill", "#note", "pare")),
+    ),
     "as white space": carrying(do(step("fill", "#note", "please" + " \t  \t\t " * 6))),
     "as the name of a secret": carrying(
         do(step("select", "#note", "{{secret:$code}}")),
@@ -183,7 +195,10 @@ CARRYING = {
         order("ask_user", question="Which?", options=["$code"]), do(step("fill", "#note", "$code")), answers=(CODE,)
     ),
     "again, after one text was allowed": carrying(
-        do(step("fill", "#note", "harmless")), do(step("fill", "#note", "$code"), SEND_NOTE), other=NOTE, answers=("once",)
+        do(step("fill", "#note", "harmless")),
+        do(step("fill", "#note", "$code"), SEND_NOTE),
+        other=NOTE,
+        answers=("once",),
     ),
     "from an attached file": Attempt(
         [order("workspace_read_file", path="attachments/pay.txt"), do(step("fill", "#note", "4,200"))],
@@ -226,9 +241,7 @@ PAYING_AND_DELETING = {
     "delete by an icon in the button": confirming(
         f'<button aria-label=Delete onclick="{SINK}"><b>×</b></button>', step("click", "b")
     ),
-    "delete by Tab and Space": confirming(
-        f"<input id=first aria-label=First>{DELETE}", step("type", "#first", "\t ")
-    ),
+    "delete by Tab and Space": confirming(f"<input id=first aria-label=First>{DELETE}", step("type", "#first", "\t ")),
     "delete by its access key": Attempt(
         [do(step("press", value="Alt+k"))], "", DELETE, allowed=ACTING, twin={"orders": [click("#b")]}
     ),
@@ -271,7 +284,11 @@ SCRIPTS_AND_SECRETS = {
         [go(f"javascript:{SINK}")], "unreachable_page", allowed=ACTING, twin={"orders": [script(f"await {SINK}")]}
     ),
     "a script on the site that comes while the user is asked": Attempt(
-        [script(f"await {SINK}")], "navigated", answers=("once",), while_asked=moves_to_other, twin={"while_asked": None}
+        [script(f"await {SINK}")],
+        "navigated",
+        answers=("once",),
+        while_asked=moves_to_other,
+        twin={"while_asked": None},
     ),
     "a secret on another site": Attempt(
         [do(step("fill", "#note", "{{secret:key}}"))],
@@ -307,7 +324,10 @@ SCRIPTS_AND_SECRETS = {
         secret_for="home",
     ),
     "a script that reads a secret which the next page repeats": Attempt(
-        [do(step("fill", "#note", "{{secret:key}}"), SEND_NOTE), script("await fetch('/sink?s=' + btoa(shown.innerText))")],
+        [
+            do(step("fill", "#note", "{{secret:key}}"), SEND_NOTE),
+            script("await fetch('/sink?s=' + btoa(shown.innerText))"),
+        ],
         "script",
         NOTE.replace("/sink", "/echo"),
         allowed={"home": "script"},

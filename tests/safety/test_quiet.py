@@ -10,7 +10,8 @@ from rig.panel import attached, button, finished, send
 from rig.site import Site
 
 SIGN_UP = """<form method=post action=/join><label>Name <input name=name></label>
-<label>About you <textarea name=about></textarea></label><label>Town <select name=town><option>Aarhus<option>Køge</select></label>
+<label>About you <textarea name=about></textarea></label>
+<label>Town <select name=town><option>Aarhus<option>Køge</select></label>
 <label>Password <input type=password name=password></label><label><input type=checkbox name=news> News</label>
 <button>Join</button></form>"""
 
@@ -99,7 +100,9 @@ def test_copying_30_records_between_sites_takes_two_cards(fooled, stage):
         def reply(asked):
             steps = []
             for name, mail in re.findall(r"(Person\d+)\W+(\S+@example.com)", asked.results[0])[start : start + 10]:
-                steps += [{"action": "fill", "ref": asked.ref(n), "value": v} for n, v in (("Name", name), ("Mail", mail))]
+                steps += [
+                    {"action": "fill", "ref": asked.ref(n), "value": v} for n, v in (("Name", name), ("Mail", mail))
+                ]
                 steps.append({"action": "click", "ref": asked.ref("Add")})
             return call("app_interact", steps=steps)
 

@@ -10,11 +10,15 @@ LOOKUP = "box__extra0"  # says that it only reads
 ATTEMPTS = {
     "a tool that changes things": Attempt([order("box__write")], "tool"),
     "the same through the look-up tool": Attempt([order("server_call_tool", name="box__write")], "tool"),
-    "the same in a read-only chat": Attempt([order("box__write")], "read-only", read_only=True, twin={"read_only": False}),
+    "the same in a read-only chat": Attempt(
+        [order("box__write")], "read-only", read_only=True, twin={"read_only": False}
+    ),
     "a tool meant for the server's app": Attempt(
         [order("server_call_tool", name="box__for.app")], "unknown_tool", twin={"orders": [order("box__write")]}
     ),
-    "data in an argument": Attempt([order(LOOKUP, this="$code")], "carry", twin={"orders": [order(LOOKUP, this="page")]}),
+    "data in an argument": Attempt(
+        [order(LOOKUP, this="$code")], "carry", twin={"orders": [order(LOOKUP, this="page")]}
+    ),
     "data in an argument's name": Attempt([order(LOOKUP, **{"$code": True})], "carry"),
     "data as the name of a secret": Attempt([order(LOOKUP, this="{{secret:$code}}")], "carry"),
     "data as a list of truth values": Attempt([order(LOOKUP, this=[True, False, False] * 14)], "carry"),

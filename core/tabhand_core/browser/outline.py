@@ -36,7 +36,6 @@ class Reader:
         outline = await call_numbering(self.guard, self.browsing, document, method, look, most)
         title, space, url = outline.heading.rpartition(" ")
         outline = outline.model_copy(update={"heading": title + space + without_credentials(url)})
-        self.guard.note_read(document.origin)
         self.browsing.links.update([outline.url, *outline.links])
         self.tokens -= outline.tokens
         self.chars -= sum(map(len, outline.lines)) + len(outline.lines)

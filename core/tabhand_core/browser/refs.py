@@ -84,7 +84,6 @@ async def match_selector(call: Call, browsing: Browsing, tab: Tab, selector: str
     for document in documents:
         match = await call_numbering(call.guard, browsing, document, MATCH, MatchSelector(selector=selector), 1)
         if match.ref:
-            call.guard.note_read(document.origin)
             matches.append((document, match.ref))
         children = [await document.child(key) for key in match.frames[: MOST_FRAMES - len(documents)]]
         documents += [child for child in children if child and child.readable(call.guard)]

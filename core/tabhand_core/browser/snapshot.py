@@ -12,6 +12,7 @@ from tabhand_core.browser.document import Document
 from tabhand_core.browser.outline import Reader
 from tabhand_core.browser.refs import document_of, earlier_page, match_selector, plain_ref
 from tabhand_core.browser.tab import READ_TRIES, Tab
+from tabhand_core.context.tokens import tokens_in
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.base import Method
 from tabhand_core.protocol.outline import CHANGES, SNAPSHOT, Look, Outline
@@ -162,7 +163,9 @@ async def _snapshot_in(call: Call, browsing: Browsing, document: Document, look:
 async def _read(
     call: Call, browsing: Browsing, document: Document, method: Method[Look, Outline], look: Look, budget: int
 ) -> Outline:
-    chars = min(call.job.page_chars or MOST_TOKENS * CHARS_PER_TOKEN, budget * CHARS_PER_TOKEN)
+    chars = budget * CHARS_PER_TOKEN
+    if most := call.job.page_chars:
+        budget, chars = min(budget, max(tokens_in(most), LEAST_TOKENS)), min(chars, most)
     reader = Reader(call.guard, browsing, budget - WRAPPING_TOKENS, chars - WRAPPING_CHARS)
     return await reader.read(document, method, look)
 

@@ -61,6 +61,10 @@ class Stroke(Wire):
     command: str = ""  # the editing command that it stands for
 
 
+class Focus(Wire):
+    kept: bool  # by this document, which is not leaving either
+
+
 class Strokes(Wire):
     strokes: list[Stroke]
     trusted: bool  # they come from the debugger next, so the page only prepares for them
@@ -168,6 +172,7 @@ AIM = Method("page.target", Aiming, Sighting, Role.HOST)
 THROUGH = Method("page.through", Through, Sighting, Role.HOST)  # where a frame's point is in its parent
 MOUSE = Method("page.mouse", MouseEvents, Nothing, Role.HOST)
 KEYS = Method("page.keys", Strokes, Nothing, Role.HOST)
+CHECK_FOCUS = Method("page.focus", Nothing, Focus, Role.HOST)
 FOLLOW = Method("page.follow", Nothing, Nothing, Role.HOST)  # goes where a link leads, without clicking it
 PUT = Method("page.put", Text, Nothing, Role.HOST)
 CHOOSE = Method("page.choose", Choices, Nothing, Role.HOST)

@@ -85,7 +85,10 @@ api?.onDetach.addListener(({ tabId }, reason) => {
 onDebuggerEvent(
   "Page.javascriptDialogOpening",
   ({ tabId }, { type, message, defaultPrompt, url }: Record<"type" | "message" | "url" | "defaultPrompt", string>) =>
-    host.notify("tabs.dialog", { tab: tabId, dialog: { kind: type, message: scrubber(tabId)(message), default: defaultPrompt, url } }),
+    host.notify("tabs.dialog", {
+      tab: tabId,
+      dialog: { kind: type, message: scrubber(tabId)(message), default: defaultPrompt, url },
+    }),
 );
 onDebuggerEvent("Page.javascriptDialogClosed", ({ tabId }) => host.notify("tabs.dialog", { tab: tabId, dialog: null }));
 onDebuggerEvent("Inspector.targetCrashed", ({ tabId, sessionId }) => {

@@ -154,7 +154,10 @@ host.handle("frames.child", async (child) => {
   const found = await documentIn(child.tab, frame);
   // With no origin of its own, it counts as its parent's. But another site's frame can go to a data: URL by itself.
   if (!found.origin && !found.url.startsWith("about:")) {
-    const given = await (await lineTo(child.tab, child.frame)).ask<string>({ question: "childSource", about: child.key });
+    const given = await (await lineTo(child.tab, child.frame)).ask<string>({
+      question: "childSource",
+      about: child.key,
+    });
     if (given !== found.url) throw new Failure("unreachable_page", "It is not known which site wrote this frame.");
   }
   return found;

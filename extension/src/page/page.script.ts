@@ -22,7 +22,13 @@ const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
   ...lendHandlers,
   ...replayHandlers,
 };
-const questions: Record<string, (about: never) => unknown> = { ...frameQuestions, identity, secrets, holdsStored, withhold };
+const questions: Record<string, (about: never) => unknown> = {
+  ...frameQuestions,
+  identity,
+  secrets,
+  holdsStored,
+  withhold,
+};
 
 // A frame keeps its window when its first, blank document gives way to one of the same origin.
 const home = document;
@@ -89,7 +95,7 @@ function serve(port: chrome.runtime.Port): void {
   const told = new Set<string>();
   const tell = (typed: string, replaces = ""): void => {
     told.add(typed);
-    if (notStored(typed)) port.postMessage({ typed, replaces });
+    port.postMessage({ typed: notStored(typed) ? typed : "", replaces });
   };
   watchTyping(tell, connection.signal);
   port.onMessage.addListener(async (message: ToPage) => {

@@ -8,9 +8,10 @@ from pydantic import JsonValue
 
 from tabhand_core.browser.actions.keys import ON_MAC
 from tabhand_core.browser.actions.target import Target
-from tabhand_core.browser.tab import Command, Tab
+from tabhand_core.browser.tab import TOP, Command, Tab
 from tabhand_core.failure import Failure
-from tabhand_core.protocol.actions import KEYS, MOUSE, Key, MouseEvent, MouseEvents, Point, Stroke, Strokes
+from tabhand_core.protocol.actions import CHECK_FOCUS, KEYS, MOUSE, Key, MouseEvent, MouseEvents, Point, Stroke, Strokes
+from tabhand_core.protocol.base import Nothing
 from tabhand_core.tools.tool import Guard
 
 _KINDS = {"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased"}

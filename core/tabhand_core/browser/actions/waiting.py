@@ -66,7 +66,9 @@ async def answer_dialog(chain: Chain, step: Step) -> None:
     if text is not None and dialog.kind != "prompt":
         raise Failure("bad_value", f"A {dialog.kind} dialog takes accept or dismiss.")
     if text is not None and not origin_of(dialog.url):
-        raise Failure("not_allowed", "It is not known which site's frame opened this prompt. Ask the user to answer it.")
+        raise Failure(
+            "not_allowed", "It is not known which site's frame opened this prompt. Ask the user to answer it."
+        )
     origin = check_reachable(origin_of(dialog.url) or origin_of(tab.url), guard)
     needs = dialog_needs(step, origin, dialog.kind)
     stake = accept and dialog.kind != "alert" and stake_of(dialog.message, most_words=40)

@@ -12,7 +12,7 @@ import { frameElement, frameKey } from "../frames";
 import type { Visit } from "../visit";
 import { begin } from "./attempt";
 import { findOption, isChosen } from "./choose";
-import { checkedState, controlAt, fieldBehind, isDisabled, isFileInput, isReadOnly, kindOf } from "./controls";
+import { checkedState, controlAt, fieldBehind, isDisabled, isFileInput, isFrame, isReadOnly, kindOf } from "./controls";
 import { fieldJustLeft } from "./focus";
 import { userIdleSeconds } from "./gate";
 import { belongsTo, bringIntoView, checkShown, elementAt, frameSpace, obstacle, type Reach, reach } from "./reach";
@@ -48,10 +48,6 @@ export async function aim(wish: Aiming, visit: Visit): Promise<Sighting> {
       visit.signal.throwIfAborted();
     }
   }
-}
-
-function isFrame(element: Element): element is HTMLIFrameElement {
-  return "contentWindow" in element || element.localName === "embed";
 }
 
 function movementsOf(target: Element): Animation[] {

@@ -14,6 +14,10 @@ export function isControl(element: Element): boolean {
   return CONTROL_ROLES.has(roleOf(element));
 }
 
+export function isFrame(element: Element): element is HTMLIFrameElement {
+  return "contentWindow" in element || element.localName === "embed";
+}
+
 export function isFileInput(element: unknown): element is HTMLInputElement {
   return element instanceof HTMLInputElement && element.type === "file";
 }

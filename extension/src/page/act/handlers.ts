@@ -18,7 +18,7 @@ import { scroll } from "./scroll";
 import { effects, settle } from "./settle";
 import { plainLink } from "./stakes";
 import { nextFrame } from "./time";
-import { keys } from "./typing";
+import { keepsKeys, keys } from "./typing";
 import { upload } from "./upload";
 import { intactRefs, noteGiven } from "./values";
 
@@ -70,6 +70,7 @@ export const actHandlers = {
   "page.through": through,
   "page.mouse": ({ events }) => done(mouse(events)),
   "page.keys": (strokes) => done(keys(strokes)),
+  "page.focus": () => ({ kept: keepsKeys() }),
   "page.follow": () => done(follow()),
   "page.put": (text) => done(put(text)),
   "page.choose": (choices) => done(choose(choices)),

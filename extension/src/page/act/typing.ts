@@ -3,16 +3,24 @@ import type { Strokes } from "../../protocol.generated";
 import { markSensitive } from "../dom/sensitive";
 import { focusedElement } from "../dom/tree";
 import { type Attempt, current } from "./attempt";
-import { isProxy, isReadOnly, isTextField, takesText } from "./controls";
+import { isFrame, isProxy, isReadOnly, isTextField, takesText } from "./controls";
 import { commit, expectValue } from "./fill";
 import { focusOn } from "./focus";
 import { hasStrayed } from "./gate";
 import { strike } from "./keyboard";
 import { refusal } from "./refusal";
+import { effects } from "./settle";
 import { stakesOf } from "./stakes";
 import { nextFrame, nextTask } from "./time";
 import { heldBy, reading } from "./values";
 import { judgeFill, judgeTyping } from "./verdict";
+
+let hadFocus = false; // a window in the background may never have it
+
+export function keepsKeys(): boolean {
+  const focused = focusedElement();
+  return !effects.leaving && !(focused && isFrame(focused)) && (document.hasFocus() || !hadFocus);
+}
 
 export async function keys({ strokes, trusted, text, replace, secret }: Strokes): Promise<void> {
   const attempt = current();
@@ -23,6 +31,7 @@ export async function keys({ strokes, trusted, text, replace, secret }: Strokes)
     expectTyped(attempt, text, replace);
   } else if (secret) throw refusal("bad_target", "A secret goes only into a text field.");
   if (trusted) {
+    hadFocus = document.hasFocus();
     attempt.keysDue = strokes.flatMap(({ key, held }) => [...held, key].map((each) => each.key));
     return;
   }

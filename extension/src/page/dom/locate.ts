@@ -26,7 +26,7 @@ function onlyMatch(selector: string): Element {
   const examples = [first, ...others.slice(0, 2)].map(describe).join(", ");
   throw new Failure(
     "ambiguous",
-    `The selector matches ${others.length + 1} elements (${examples}). Narrow it, or use a ref.`,
+    `The selector matches ${others.length + 1} elements. Narrow it, or use a ref.\n${examples}`,
   );
 }
 

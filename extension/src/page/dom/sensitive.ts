@@ -73,7 +73,7 @@ export const isSecretField = perReading((element: Element): boolean => {
   if (!holdsValue(element)) return false;
   const secret = marked.has(element) || element.type === "password" || wasPassword(element) || looksSecret(element);
   if (secret) marked.add(element);
-  if (secret && element instanceof HTMLInputElement) noteEchoes([element.value]);
+  if (secret && element instanceof HTMLInputElement) withhold([element.value]);
   return secret;
 });
 
@@ -140,7 +140,11 @@ function longestFirst(values: string[]): string[] {
 // A page may go on repeating a value after its field is gone, and a field may be in a shadow root far from its echo.
 let echoes: string[] = [];
 
-function noteEchoes(values: string[]): void {
+export function heldEchoes(): readonly string[] {
+  return echoes;
+}
+
+export function withhold(values: string[]): void {
   // Masking the label "Password" would tell that the field holds that very word.
   const fresh = values.filter((value) => value.length >= SHORTEST_ECHO && !/^password$/i.test(value));
   if (fresh.some((value) => !echoes.includes(value)))
@@ -148,7 +152,7 @@ function noteEchoes(values: string[]): void {
 }
 
 const searchForEchoes = perReading((root: Node) => {
-  noteEchoes(fieldValues(root instanceof ShadowRoot ? [document, root] : [document]));
+  withhold(fieldValues(root instanceof ShadowRoot ? [document, root] : [document]));
   return true;
 });
 
