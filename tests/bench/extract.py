@@ -18,7 +18,7 @@ CASES = [(html_table, 5_000), (html_table, 50_000), (virtual_grid, 1_000), (virt
 
 
 def host_memory():
-    hosts = [p for p in psutil.Process().children(recursive=True) if "tabhand_host" in " ".join(p.cmdline())]
+    hosts = [p for p in psutil.Process().children(recursive=True) if "python" in p.name()]
     return max((host.memory_info().rss for host in hosts), default=0) >> 20
 
 
