@@ -114,6 +114,16 @@ def test_ask_user_pauses_the_run_for_an_answer_or_a_message(panel, model):
     assert (model.requests[1].last, model.requests[2].last) == ("The user answered: L", "Yes, and wrap it")
 
 
+def test_a_question_does_not_hold_up_a_message_that_came_before_it(panel, model):
+    model.script([hold := Hold(), call("ask_user", question="Size?")], "Done.")
+    run = panel.send("Order one")
+    hold.wait()
+    panel.send("A large one")
+    hold.release()
+    assert panel.ended(run)["status"] == "completed"
+    assert model.requests[1].last == "A large one"
+
+
 def test_only_a_written_answer_stays_the_users_own_words(panel, piped_host, model):
     model.script(*[call("ask_user", question="Town?", options=["Roskilde"])] * 2, "Done.")
     run = panel.send("Order one")
@@ -252,10 +262,55 @@ def test_compact_now_is_a_run_and_a_failed_one_writes_nothing(panel, model):
     assert len(model.requests[-1].last) < len(model.requests[-2].last)
 
 
+def test_a_message_sent_during_compact_now_can_be_continued(panel, model):
+    model.script("First.", "Second.").summary = hold = Hold()
+    panel.say("One")
+    panel.here("chat.compact")
+    hold.wait()
+    panel.send("Two")
+    panel.here("chat.cancel")
+    assert panel.ended(panel.here("chat.continue")["run"])["status"] == "completed"
+    assert model.requests[-1].last.startswith("Two")
+
+
+@pytest.mark.parametrize("heading", ["## {}", "**{}:**"])
+def test_a_summary_that_is_too_long_keeps_tried_apart_from_confirmed(panel, model, heading):
+    sections = {"Task": "Pay.", "Confirmed": "paid\n" * 3_000, "Tried": "maybe\n" * 3_000, "Next": "Go on."}
+    model.script("First.").summary = "\n".join(f"{heading.format(name)}\n{text}" for name, text in sections.items())
+    panel.say("One")
+    panel.ended(panel.here("chat.compact")["run"])
+    summary = panel.records("compaction")[0]["summary"]
+    confirmed, tried = summary.split(heading.format("Tried"))
+    assert len(summary) < len(model.summary) / 2
+    assert ("paid" in confirmed, "maybe" in confirmed, "maybe" in tried) == (True, False, True)
+    assert summary.endswith("Go on.")
+
+
+def test_a_compacted_chat_survives_a_change_to_a_much_smaller_model(panel, model):
+    model.otherwise = "Fine."
+    for text in ("Always use metric units", "alpha " * 5_000, "beta " * 6_000, "gamma " * 5_000):
+        panel.say(text)
+    panel.ended(panel.here("chat.compact")["run"])
+    model.window, model.reply = 8_192, 2_048
+    panel.use(model)
+    assert (panel.say("More")["status"], model.refused) == ("completed", [])
+    assert "Always use metric units" in model.requests[-1].text
+
+
+def test_results_shrink_to_the_window_that_the_server_names(panel, model):
+    file = attach(panel, "long.txt", b"word " * 20_000)
+    too_long = Refusal(400, "This model's maximum context length is 16384 tokens.", "context_length_exceeded")
+    model.script(too_long, call("workspace_read_file", path=file["path"]), "Read.")
+    assert panel.say("Read it", attachments=[file])["status"] == "completed"
+    assert 1_000 < len(model.requests[-1].results[0]) < 16_384 // 8 * 4
+
+
 def test_a_stored_secret_in_a_message_is_neither_sent_nor_saved(panel, model):
     panel.request("secrets.set", name="pin", site="https://bank.test", value="hunter2-hunter2")
     model.script("Fine.")
     quote = {"kind": "selection", "text": "is hunter2-hunter2", "url": "https://bank.test/"}
+    panel.here("drafts.save", draft={"text": "hunter2-hunter2", "quotes": [quote]})
+    assert "hunter2" not in json.dumps(panel.open()["draft"])
     panel.say("Type hunter2-hunter2", quotes=[quote])
     assert model.requests[0].last.endswith("Type {{secret:pin}}")
     assert "hunter2" not in json.dumps([model.requests[0].body, panel.records(), panel.open()])

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import mistune
 import pytest
 
 from tabhand_core.failure import Failure
@@ -93,6 +94,14 @@ def test_an_export_loads_nothing_when_it_is_viewed(storage):
     text = as_markdown(chat(storage, "a").info("a"), [RunInfo(id="r", session="a")], records)
     assert "```\n![](https://x.test/leak)\n```" in text
     assert "````\n```\n<img src=https://x.test/leak>\n````" in text
+
+
+@pytest.mark.parametrize("said", ["Run:\n```sh\nls", "```\na\n```\n```", "- ```\n  a\n```", "```sh\nls\n```"])
+def test_a_code_block_left_open_does_not_turn_a_page_into_markup(storage, said):
+    page = ResultRecord(run="r", turn="t", call="c", tool="app_snapshot", text="![](https://x.test/leak)")
+    for record in (TurnRecord(run="r", turn="t", text=said), UserRecord(run="r", send="s", text=said)):
+        text = as_markdown(chat(storage, "a").info("a"), [RunInfo(id="r", session="a")], [record, page])
+        assert "<img" not in mistune.html(text)
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))

@@ -40,9 +40,10 @@ async def test_a_skill_is_read_with_its_macros(bench):
 
 @pytest.mark.parametrize(
     "path",
-    ["../../private.txt", "..\\..\\private.txt", "skills/trips/../private.txt", "work/link", "/etc/hosts", "a\0"],
+    ["../../private.txt", "..\\..\\private.txt", "skills/trips/../private.txt", "work/link", "{}/private.txt", "a\0"],
 )
 async def test_there_is_no_way_out(bench, tmp_path, path):
+    path = path.format(tmp_path)
     (bench.job.folder / "work").mkdir(parents=True)
     (bench.job.folder / "work/link").symlink_to(tmp_path / "private.txt")
     assert (await bench.call("workspace_read_file", path=path)).error == "bad_path"
@@ -61,3 +62,15 @@ async def test_reading_an_attachment_makes_it_a_source(bench):
     (bench.job.folder / "attachments/pay.txt").write_text("1204")
     await bench.call("workspace_search_files", query="7")
     assert list(bench.ledger.sources("chat").items()) == ["file:pay.txt"]
+
+
+async def test_a_mistyped_path_is_not_an_empty_result(bench):
+    assert (await bench.call("workspace_search_files", query="7", path="attachments/typo.csv")).error == "not_found"
+    assert (await bench.call("workspace_list_files", path="wrok")).error == "not_found"
+    assert (await bench.call("workspace_list_files", path="work/")).text == "There are no files."
+
+
+async def test_a_failed_write_leaves_nothing(bench):
+    await bench.call("workspace_write_file", path="work/a/b.txt", content="")
+    assert (await bench.call("workspace_write_file", path="work/a", content="")).error == "not_written"
+    assert [file.name for file in (bench.job.folder / "work").iterdir()] == ["a"]

@@ -102,6 +102,24 @@ def test_the_users_skill_overrides_and_is_replaced_only_when_asked(add, library,
     assert not library.visible(["forms"], ["forms"])
 
 
+def test_a_zip_from_macos_or_powershell_keeps_its_names(add, tmp_path):
+    name = unicodedata.normalize("NFD", "modèle").encode()
+    archive = zipped(tmp_path, {"top\\": "", "top\\SKILL.md": CLEAN, "top\\in\\": "", "top\\in\\########.md": ""})
+    plain = archive.read_bytes()
+    archive.write_bytes(plain.replace(b"########", name))  # without the mark that says UTF-8
+    assert add(archive).files == ["SKILL.md", "in/modèle.md"]
+    for content, cause in [(plain.replace(b"########", b"\x8a" * 8), "not UTF-8"), (plain[:-30], "ZIP cannot be read")]:
+        archive.write_bytes(content)
+        with pytest.raises(Failure, match=cause):
+            add(archive)
+
+
+def test_an_unreadable_skill_costs_only_itself(library):
+    (library.folder / "odd/SKILL.md").mkdir(parents=True)
+    assert [skill.name for skill in library.entries() if "cannot be read" in skill.fault] == ["odd"]
+    assert [skill.name for skill in library.visible(["odd", "forms"], [])] == ["forms"]
+
+
 def test_the_command_lists_only_sound_built_in_skills(user):
     skills = json.loads(user.cli("skill", "list", "--json").stdout)
     assert {"forms", "research", "test-web-app", "tabhand-settings"} <= {skill["name"] for skill in skills}

@@ -1,5 +1,6 @@
 """Replaces the older part of a thread with the user's own words and a summary."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ MOST_SUMMARY_TOKENS = 4_000
 LEAST_ROOM = 1_500  # in less, a summary and the user's words would leave none for the work
 MOST_SCREENSHOTS = 20  # providers cap the images and the bytes of a request, however large the window
 _LEFT_OUT = "[Some messages are left out here.]"
+_HEADING = re.compile(r"^([#*_ ]*(?:Task|Confirmed|Tried|Findings|Next)[:*_ ]*$|#{1,2} .{1,40}$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,15 @@ async def compact(thread: Thread, model: Model, run: str, effort: Effort) -> Com
     older = turns[: _first_kept(turns, budget)]
     said = [text for turn in older for entry in turn if (text := _users_words(entry))]
     words = _fit_words([*(previous.words if previous else ()), *said], budget.words)
-    earlier = _hand_over(previous.words, previous.summary) if previous else ""
+    earlier = ""
+    if previous:  # it may have been written for a model with a larger window
+        earlier = _hand_over(_fit_words(previous.words, budget.words), _fit_notes(previous.summary, budget.room // 2))
 
     completion = await _summarise(model, effort, budget, earlier, older)
     written = completion.message.text.strip()
     if not written or (completion.cut_off and text_tokens(written) < budget.summary):
         raise Failure("no_summary", "The model wrote no whole summary of the chat. Try again, or with another model.")
-    summary = clip(written, budget.summary)
+    summary = _fit_notes(written, budget.summary)
     text, kept_from = _hand_over(words, summary), older[-1][-1].record.seq + 1
     if len(older) < len(turns):
         kept_from = turns[len(older)][0].record.seq
@@ -139,6 +143,19 @@ def _fit_words(words: list[str], tokens: int) -> list[str]:
         newest.append(clip(text, left - FRAME_TOKENS))
         left -= FRAME_TOKENS + text_tokens(newest[-1])
     return [first, *reversed(newest)]
+
+
+def _fit_notes(notes: str, tokens: int) -> str:
+    """Each section is cut by itself: a cut across a heading would put what was only tried under what is confirmed."""
+    if text_tokens(notes) <= tokens:
+        return notes
+    parts = _HEADING.split(notes)  # headings at the odd places
+    left = tokens - sum(map(text_tokens, parts[1::2]))
+    shortest_first = sorted(range(0, len(parts), 2), key=lambda place: text_tokens(parts[place]))
+    for done, place in enumerate(shortest_first):
+        parts[place] = clip(parts[place], left // (len(shortest_first) - done))
+        left -= text_tokens(parts[place])
+    return clip("".join(parts), tokens)  # for notes that are little but headings
 
 
 def _hand_over(words: Sequence[str], summary: str) -> str:

@@ -11,7 +11,7 @@ import trio
 
 from tabhand_core.context.compaction import compact, should_compact, should_trim
 from tabhand_core.context.thread import Thread
-from tabhand_core.context.tokens import compaction_point, preamble_tokens, total_usage
+from tabhand_core.context.tokens import compaction_point, preamble_tokens, result_chars, total_usage
 from tabhand_core.failure import Failure
 from tabhand_core.model import Delta, Effort, Model, Request, ToolCall
 from tabhand_core.protocol.records import NoteRecord, Record, ResultRecord, TrimRecord, TurnRecord
@@ -97,7 +97,7 @@ class Conversation:
 
     async def _take_turn(self) -> TurnRecord:
         await trio.lowlevel.checkpoint_if_cancelled()
-        point = compaction_point(self._model.abilities)  # a server may have named a smaller window since
+        point = compaction_point(self._model.abilities)
         if should_trim(self._thread, point):
             self._save(TrimRecord(run=self._run.info.id))
         self._run.update(count=self._thread.count, point=point)
@@ -130,6 +130,8 @@ class Conversation:
                 with suppress(Failure):
                     self._save(turn.model_copy(update={"text": text, "cut_off": True}))
             raise
+        # The server may have named a smaller window meanwhile, and a result that does not fit it is never read.
+        run.job.page_chars = run.job.result_chars = result_chars(self._model.abilities)
         message = completion.message
         said = {"text": message.text, "thinking": message.thinking, "calls": list(message.calls)}
         about = {"replay": message.replay, "usage": completion.usage, "cut_off": completion.cut_off}

@@ -16,6 +16,7 @@ from tabhand_core.protocol.approvals import Card, Question
 from tabhand_core.protocol.chat import MessageTab
 from tabhand_core.protocol.records import EndStatus, Record, ResultRecord, RunInfo, TurnRecord, UserRecord
 from tabhand_core.protocol.tools import ToolOutput
+from tabhand_core.runs.ask_user import ASK_USER
 from tabhand_core.sessions.files import save_images
 from tabhand_core.sessions.naming import new_id
 from tabhand_core.tools.pipeline import Toolbox, open_job
@@ -106,6 +107,8 @@ class Run:
     def steer(self, sent: Sent) -> None:
         """A user who writes a message while a question is open has answered it that way."""
         self.inbox.append(sent)
+        if self.info.kind == "compaction":  # it now owes an answer, and can be continued like any other
+            self.update(kind="chat")
         self.job.user_words += filter(None, [sent.record.typed, sent.url])
         self.outlet.queue(self.queued)
         if not sent.record.app:
@@ -127,6 +130,8 @@ class Run:
         if call.malformed is not None:
             complaint = "bad_arguments: They were not a whole JSON object. Call again, with less if it was cut off."
             output = ToolOutput(text=complaint, error="bad_arguments")
+        elif call.name == ASK_USER.name and any(not sent.record.app for sent in self.inbox):
+            output = ToolOutput(text="Not asked: the user has just written. Read that, and ask again if need be.")
         else:
             output = await self.toolbox.call(
                 self.job,

@@ -20,6 +20,8 @@ from tabhand_core.protocol.records import (
     UserRecord,
 )
 
+_CODE_BLOCK = re.compile(r"^```\w*\n(?:(?!```).)*\n```$", re.MULTILINE | re.DOTALL)
+
 
 def as_json(session: SessionInfo, runs: Sequence[RunInfo], records: Iterable[Record]) -> str:
     whole: dict[str, Any] = session.model_dump() | {
@@ -57,9 +59,8 @@ FORMATS = {
 
 def _blocks(record: Record) -> Iterator[str]:
     if isinstance(record, UserRecord):
-        yield from (
-            (f"### App page {_escaped(record.app)}", _inert(record.text)) if record.app else ("### You", record.text)
-        )
+        yield f"### App page {_escaped(record.app)}" if record.app else "### You"
+        yield _inert(record.text)
         yield from (_fenced(enclosure.text) for enclosure in record.enclosures)
     elif isinstance(record, TurnRecord):
         yield "### Tabhand"
@@ -83,8 +84,12 @@ def _tokens(usage: Usage) -> str:
 
 
 def _inert(markdown: str) -> str:
-    """A model's text that could hold an image or HTML is shown as source, or a viewer would load what it names."""
-    return _fenced(markdown) if re.search(r"!\[|<[A-Za-z!?/]", markdown) else markdown
+    """Text that could hold an image or HTML is shown as source, or a viewer would load what it names.
+
+    So is text that may leave a code block open: the next fence would close it, and turn a page's text into markup.
+    """
+    unpaired = re.search("```|~~~", _CODE_BLOCK.sub("", markdown))
+    return _fenced(markdown) if unpaired or re.search(r"!\[|<[A-Za-z!?/]", markdown) else markdown
 
 
 def _fenced(text: str) -> str:

@@ -1,6 +1,7 @@
 """The one check that every imported skill passes, file by file, whatever it came in."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -19,7 +20,7 @@ class Admission:
 
     def admit(self, name: str, size: int) -> PurePosixPath | None:
         """The file's safe relative path, or none for a file manager's or Git's clutter."""
-        path = PurePosixPath(name.replace("\\", "/"))
+        path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))  # macOS parts accents from letters
         if path.is_absolute() or ".." in path.parts or not path.parts or re.search(r"[:\x00-\x1f]", name):
             raise Failure("bad_skill", f"The path {name!r} leaves the skill's folder, or is not a file name.")
         if _CLUTTER.intersection(path.parts):

@@ -1,10 +1,13 @@
-"""Workspace paths: `work/`, `attachments/`, `downloads/`, `results/` and `skills/NAME/`."""
+"""Workspace paths: the session's own folders, and `skills/NAME/`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from tabhand_core.failure import Failure
 from tabhand_core.tools.tool import Job
+
+FOLDERS = ("work", "attachments", "downloads", "results")  # each is made when it gets its first file
 
 
 def resolve(job: Job, path: str) -> Path:
@@ -37,6 +40,8 @@ def save(file: Path, data: bytes) -> None:
         draft.write_bytes(data)
         draft.replace(file)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise Failure("not_written", f"The file could not be written: {error.strerror}.") from None
 
 
@@ -56,6 +61,8 @@ def shown(job: Job, real: Path) -> str:
 def files_under(job: Job, path: str) -> Iterator[Path]:
     start = path.strip(" /.")
     roots = [resolve(job, path if start else "")] if start != "skills" else []
+    if roots and start not in ("", *FOLDERS) and not roots[0].exists():  # else a typo would read as "no match"
+        raise Failure("not_found", "There is no such file or folder. Leave `path` out to take in all files.")
     if start in ("", "skills"):
         roots += [folder.resolve() for folder in job.skills.values()]
     for root in roots:

@@ -23,10 +23,15 @@ class Drafts:
 
     def put(self, session: str, draft: Draft, author: Peer | None = None) -> None:
         """Every panel but its author is told."""
-        self._drafts(session).put("", draft.model_copy(update={"text": self._host.toolbox.scrub(draft.text)}))
+        self._drafts(session).put("", self.scrubbed(draft))
         for peer in self._host.peers:
             if peer.role is Role.PANEL and peer is not author:
                 peer.notify(wire.DRAFT_CHANGED, wire.SessionDraft(session=session, draft=draft))
+
+    def scrubbed(self, draft: Draft) -> Draft:
+        scrub = self._host.toolbox.scrub
+        quotes = [quote.model_copy(update={"text": scrub(quote.text)}) for quote in draft.quotes]
+        return draft.model_copy(update={"text": scrub(draft.text), "quotes": quotes})
 
     def chips(self, session: str) -> list[ContextChip]:
         return list(self._chips(session).items().values())

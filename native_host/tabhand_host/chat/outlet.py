@@ -29,7 +29,7 @@ class HostOutlet:
         return saved
 
     def announce(self, info: RunInfo) -> None:
-        if (info.status, info.usage) != (self._info.status, self._info.usage):
+        if (info.kind, info.status, info.usage) != (self._info.kind, self._info.status, self._info.usage):
             with suppress(Failure):  # Stop must work on a full disk, and the run's end stores it all again
                 self._news.runs.update(info)
         self._info = info

@@ -102,10 +102,8 @@ class Sending:
 
     async def _scrubbed(self, draft: Draft) -> Draft:
         check_limits(draft)
-        toolbox = self._host.toolbox
-        await toolbox.load_secrets()
-        quotes = [quote.model_copy(update={"text": toolbox.scrub(quote.text)}) for quote in draft.quotes]
-        return draft.model_copy(update={"text": toolbox.scrub(draft.text), "quotes": quotes})
+        await self._host.toolbox.load_secrets()
+        return self._drafts.scrubbed(draft)
 
     def _begin_unasked(self, session: str, kind: RunKind, model: Model, opening: Opening) -> Run:
         run = self._runner.prepare(session, kind, "", Sender())

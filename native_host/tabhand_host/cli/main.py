@@ -30,9 +30,17 @@ def tabhand() -> None:
     """An assistant that reads and works the pages in your browser."""
 
 
+def _check_text(arguments: list[str]) -> None:
+    try:
+        "".join(arguments).encode()
+    except UnicodeEncodeError:
+        raise Failure("bad_params", "An argument is not UTF-8. Set the terminal to it, or rename the file.") from None
+
+
 def main() -> None:
     os.umask(0o077)
     try:
+        _check_text(sys.argv[1:])
         tabhand()
     except* Failure as group:
         click.echo(f"tabhand: {Failure.first_in(group)}", err=True)

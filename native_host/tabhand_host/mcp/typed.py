@@ -95,7 +95,7 @@ def _imported(name: str, entry: _Entry, folder: Path) -> NewServer:
         command=[expand(word) for word in (entry.command, *entry.args)] if entry.command else [],
         env={key: expand(value) for key, value in entry.env.items()},
         url=expand(url),
-        headers={key: expand(value) for key, value in entry.headers.items()},
+        headers={key.strip(): expand(value).strip() for key, value in entry.headers.items()},
     )
     usable_name = re.sub(r"[^A-Za-z0-9]{2,}|[^A-Za-z0-9_-]", "-", name)[:32].strip("-_")
     return NewServer(usable_name, address, folder / Path(expand(entry.cwd)).expanduser(), not entry.disabled)

@@ -23,13 +23,15 @@ def stage(source: Path, scratch: Path, library: SkillLibrary) -> SkillPreview:
     try:
         if source.is_dir():
             _copy(_folder_members(source), scratch)
-        elif zipfile.is_zipfile(source):
-            with zipfile.ZipFile(source) as archive:
+        elif source.suffix.lower() == ".zip" or zipfile.is_zipfile(source):
+            with zipfile.ZipFile(source, metadata_encoding="utf-8") as archive:  # macOS does not mark its names so
                 _copy(_zip_members(archive), scratch)
         else:
             _copy(iter([(FILE_NAME, source.stat().st_size, source.read_bytes)]), scratch)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:  # RuntimeError: an encrypted member
         raise Failure("bad_skill", f"The ZIP cannot be read: {error}.") from None
+    except UnicodeDecodeError:
+        raise Failure("bad_skill", "The ZIP's file names are not UTF-8. Unpack it, and import the folder.") from None
     except OSError as error:
         raise Failure("bad_skill", f"{source.name} cannot be imported: {error.strerror}.") from None
     staged = scratch / "new"
@@ -94,7 +96,7 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
             return contents.read(member.file_size)  # never more than was admitted
 
     for member in archive.infolist():
-        if not member.is_dir():
+        if not member.filename.endswith(("/", "\\")):  # PowerShell ends a folder's name with a backslash
             _refuse_unless(not stat.S_ISLNK(member.external_attr >> 16), member.filename)
             yield member.filename, member.file_size, partial(read, member)
 

@@ -28,6 +28,8 @@ def read_skill_file(file: Path) -> SkillFile:
         text = unicodedata.normalize("NFC", file.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise _bad("is not UTF-8 text. Save it as UTF-8") from None
+    except OSError as error:
+        raise _bad(f"cannot be read: {error.strerror}") from None
     if not (front := _FRONT_MATTER.match(text[:MOST_FRONT_MATTER_CHARS])):
         raise _bad("must start with `name:` and `description:` between two lines of `---`")
     try:

@@ -59,7 +59,8 @@ class SessionStore:
         return dict(self._rows("SELECT id, revision FROM sessions WHERE title != ''"))
 
     def revision(self, session: str) -> int:
-        return int(self._rows("SELECT revision FROM sessions WHERE id = ?", session)[0][0])
+        """Zero for one that another process has just deleted."""
+        return int(self._rows("SELECT total(revision) FROM sessions WHERE id = ?", session)[0][0])
 
     def touch(self, session: str) -> None:
         self._rows("UPDATE sessions SET revision = revision + 1 WHERE id = ?", session)

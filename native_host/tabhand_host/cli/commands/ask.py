@@ -29,11 +29,8 @@ def command(
 ) -> None:
     """Run one task, with progress on stderr and the answer on stdout. Exits 0 only if the run was completed."""
     try:
-        "".join([task, url, *map(str, files)]).encode()
         paths = [str(file.absolute()) for file in files]
         ask = Ask(text=task, session=session, url=url, files=paths, interactive=is_interactive())
-    except UnicodeEncodeError:
-        raise Failure("bad_params", "The task, the URL and the files' names must be UTF-8.") from None
     except ValidationError:
         raise Failure("no_session", f"There is no chat {session!r}. `tabhand session list` shows them.") from None
 

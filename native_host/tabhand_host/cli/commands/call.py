@@ -25,6 +25,7 @@ def command(tool: str, arguments: str, launch: bool, browser: str) -> None:
     """
     try:
         parsed = json.loads(sys.stdin.buffer.read() if arguments == "-" else arguments)
+        json.dumps(parsed, ensure_ascii=False, allow_nan=False).encode()  # Python reads more than can be sent
         call = AgentCall(name=tool, arguments=parsed, shared=True, interactive=is_interactive())
     except (ValueError, RecursionError) as error:
         cause = f" ({error})" if isinstance(error, json.JSONDecodeError) else ""
