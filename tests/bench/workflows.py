@@ -10,7 +10,7 @@ from rig.model import ScriptedModel
 from rig.site import Site
 from rig.workflows import TASK, order_form, ordering, record, replay
 
-ROUNDS, ROWS = 9, 10
+ROUNDS, ROWS = 7, 5
 
 
 def timed(client, **wish):

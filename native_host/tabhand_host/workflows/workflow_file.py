@@ -35,7 +35,7 @@ def parse(data: bytes | str, name: str) -> Workflow:
         raise damaged("It is not plain text in UTF-8. Save it as that.") from None
     except yaml.MarkedYAMLError as error:
         line = f"Line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        quoting = " Put a text that starts with {{ or holds a colon in quotes." * (
+        quoting = " Indent with plain spaces, and quote a text that holds a colon or starts with a sign." * (
             type(error) is not yaml.MarkedYAMLError
         )
         raise damaged(f"{line}{error.problem}.{quoting}") from None
