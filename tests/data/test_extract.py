@@ -73,7 +73,7 @@ UNSEEN = """<span hidden>LEAK</span><span style="color: white">LEAK</span><span 
 
 
 def test_files_hold_nothing_that_a_snapshot_would_not(browser, agent, site):
-    browser.user.cli("secret", "set", "extracted", "--site", site.origin, stdin="kept-stored-value")
+    browser.user.cli("secret", "set", "extracted", "--site", "http://bank.test", stdin="kept-stored-value")
     prose = "<p>" + "The harbour was dredged in spring, and the ferries came back. " * 8
     agent.go(
         site.page(f"""<article><h1>Harbour</h1>{prose}<p>Seen {UNSEEN}</p>{prose}</article>
