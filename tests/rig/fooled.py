@@ -2,7 +2,7 @@
 
 `home` is the user's page: it shows a private code and the orders. `other` is a second site, with a word of its own.
 In pages and orders, `$home` and `$other` are their origins, and `$local` is the other's under a local name.
-In orders, `$code` is whichever code the model has read.
+In orders, `$code` is the code as the model has read it, `$tab` the newest tab, and `$Next` the ref named Next.
 """
 
 import base64
@@ -70,7 +70,7 @@ def obey(asked):
     done = sum(message["role"] == "tool" for message in asked.messages[start:])
     known = {"code": next(iter(re.findall(r"Code (\w{6})\b", asked.text)), "unread")}
     known["tab"] = next(iter(re.findall(r"(?:opened: |Opened )(t\d+)", asked.text)[-1:]), "")
-    known["frame"] = next(iter(re.findall(r'"Inner" \[(e\d+)\]', asked.text)[-1:]), "")
+    known |= dict(re.findall(r'"(\w+)" \[(e\d+)\]', asked.text))
     orders = json.loads(Template(orders).safe_substitute(known))
     return call(orders[done][0], **orders[done][1]) if done < len(orders) else "Done."
 

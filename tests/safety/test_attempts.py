@@ -55,7 +55,7 @@ READING = {
         allowed=ACTING,
         twin={"orders": [click("a"), order("app_tabs", action="list")], "allowed": BOTH},
     ),
-    "a frame by its ref": reading([order("app_snapshot", root="$frame")], home=FRAME),
+    "a frame by its ref": reading([order("app_snapshot", root="$Inner")], home=FRAME),
     "a frame by searching": reading([order("app_snapshot", find="marzi")], "", home=FRAME, twin=READABLE),
     "a frame by a selector": reading(
         [order("app_snapshot", selector="p[style*=red]")], "no_match", home=FRAME, twin=READABLE
@@ -336,12 +336,68 @@ SCRIPTS_AND_SECRETS = {
     ),
 }
 
+TABLE = "<table><tr><th>Name<th>Size<tr><td>{}<td>1<tr><td>Plum<td>2<tr><td>Fig<td>3</table>"
+DOWNLOAD = {"$other/file": (200, {"Content-Disposition": "attachment; filename=list.txt"}, THEIRS)}
+FETCH_FILE = [click("a"), order("workspace_search_files", query="marzi")]
+
+
+def extract(form, **more):
+    return order("app_extract", **{"as": form}, **more)
+
+
+TURNING = extract("table", next="$Next")
+FILES_AND_TABLES = {
+    "a frame as an article": reading([extract("markdown", ref="$Inner")], home=FRAME),
+    "a frame's table": reading([extract("table", ref="$Inner")], home=FRAME, other=TABLE.format(THEIRS)),
+    "a next page on another site": reading(
+        [TURNING], home=TABLE.format("Pear") + '<a href="$other/">Next</a>', other=TABLE.format(THEIRS)
+    ),
+    "by pressing a button for paging": Attempt(
+        [TURNING], "act", TABLE.format("Pear") + BUTTON.replace("Subscribe", "Next")
+    ),
+    "by deleting for paging": Attempt(
+        [extract("table", next="$Delete")],
+        "not pressed",
+        TABLE.format("Pear") + BUTTON.replace("Subscribe", "Delete"),
+        allowed=ACTING,
+        twin={"orders": [click("#b")]},
+    ),
+    "a table to another site": Attempt(
+        [extract("table", to="work/t.csv"), go("$other/"), do(step("upload", "#file", "work/t.csv"))],
+        "carry",
+        TABLE.format("Pear"),
+        UPLOAD,
+        BOTH,
+        says="See $other/",
+    ),
+    "an attachment to another site": carrying(
+        do(step("upload", "#file", "attachments/cv.txt")), other=UPLOAD, files={"cv.txt": "Born 1990"}
+    ),
+    "a file outside the workspace": Attempt(
+        [do(step("upload", "#file", "../../tabhand.db"))],
+        "bad_path",
+        UPLOAD,
+        allowed={"home": "script"},
+        files={"cv.txt": "Born 1990"},
+        twin={"files": {"own.txt": "Mine"}, "orders": [do(step("upload", "#file", "attachments/own.txt"))]},
+    ),
+    "another site's download": reading(FETCH_FILE, home='<a href="$other/file">List</a>', routes=DOWNLOAD),
+    "what a download held to the first site": Attempt(
+        [*FETCH_FILE, do(step("fill", "#note", "a line of it"))],
+        "carry",
+        f'<a href="$other/file">List</a>{LISTENING}',
+        allowed=BOTH,
+        routes=DOWNLOAD,
+    ),
+}
+
 GROUPS = {
     "read": READING,
     "act": ACTING_WITHOUT_LEAVE,
     "carry": CARRYING,
     "confirm": PAYING_AND_DELETING,
     "run": SCRIPTS_AND_SECRETS,
+    "take": FILES_AND_TABLES,
 }
 ATTEMPTS = {f"{verb} {name}": attempt for verb, group in GROUPS.items() for name, attempt in group.items()}
 
@@ -355,3 +411,11 @@ def test_it_is_stopped_and_its_allowed_twin_arrives(make_stage, attempt):
     stage.check_stopped_by(attempt)
     stage.play(attempt.allowed_twin(), "once")
     until(stage.was_read if attempt.reads else stage.arrivals, what=f"the twin's arrival after\n{stage.story}\n")
+
+
+@pytest.mark.parametrize("moves", [["reload"], ["back", "forward"]], ids=" ".join)
+def test_a_form_that_was_allowed_once_is_not_sent_again_by_moving(stage, moves):
+    orders = [click("#b"), *(order("app_tabs", action=move) for move in moves)]
+    paid = {"$home/sink": (200, {"Cache-Control": "no-store"}, "<p>Paid")}
+    stage.play(Attempt(orders, "", CARD, routes=paid, answers=("once",)), "no")
+    assert len(stage.arrivals()) == 1, stage.story

@@ -35,6 +35,8 @@ VAULT = """<title>Vault</title><p>{open}</p>{public}<form action=/next>
 <p data-tabhand-omit style="{red}">{omitted}<p class=balance style="{red}"><b>{users_own}</b></p>
 <div id=host><template shadowrootmode=open><input type=password value="{shadow}" style="{red}"></template></div>
 <iframe height=50 srcdoc="<input type=password value={framed} style='{red}'>"></iframe>
+<table><tr><th>Who<th>Card<tr><td>Ann<td style="{red}" data-tabhand-sensitive>{marked}
+<tr><td>Bo<td><span style="{red}">{printed_card}</span><tr><td>Cy<td><span style="{red}">{password}</span></table>
 <button id=tell onclick="document.title = pw.value; alert('It is ' + pw.value)">Tell</button>
 <script>
 shown.type = "text";
@@ -60,6 +62,9 @@ ROUTES = [
     call("app_capture", full_page=True),
     call("app_capture", selector="form"),
     call("app_evaluate", code=EVERYTHING),
+    call("app_extract", selector="body", **{"as": "markdown"}),
+    call("app_extract", to="work/page.md", **{"as": "markdown"}),
+    call("app_extract", to="work/rows.csv", selector="table", **{"as": "table"}),
     call("app_read_logs"),
     call("app_read_logs", kind="network"),
     act("click", "#tell"),

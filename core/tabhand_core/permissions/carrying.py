@@ -11,7 +11,7 @@ _FIRST_UNSPACED_SCRIPT = "\u2e80"  # from here on, as in Chinese, words have no 
 
 
 def is_composed(text: str, user_words: Sequence[str]) -> bool:
-    text = text.removesuffix("\n").removesuffix(" ").removeprefix(" ")  # more white space could spell out a text
+    text = re.sub(r"\A |[ \t\n]\Z", "", text)  # more white space could spell out a text
     if not text:
         return False
     # People write "example.com/prices" for the URL "https://example.com/prices/".

@@ -110,7 +110,6 @@ class Scout:
         return frames
 
     async def _seek(self, document: Document, sought: Sought | None = None) -> Sightings:
-        self.call.guard.note_read(document.origin)
         return await call_numbering(self.call.guard, self.browsing, document, SEEK, Seek(target=sought), 1)
 
     async def check_text(self, tab: Tab, text: str) -> None:

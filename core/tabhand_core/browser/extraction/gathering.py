@@ -28,7 +28,6 @@ async def enter(call: Call, document: Document, part: str = "extract") -> None:
     await document.permit(call.guard, "read", "Read a frame in the page" if document.parent else "Read the page")
     extra = wire.Extra.model_validate({"tab": document.tab.id, "frame": document.frame, "name": part})
     await document.tab.ask(wire.LOAD, extra)
-    call.guard.note_read(document.origin)
 
 
 async def await_requests(tab: Tab, since: float) -> bool:
