@@ -4,13 +4,14 @@ import gc
 import logging
 import os
 import signal
-from logging.handlers import RotatingFileHandler
+from contextlib import suppress
 
 if __name__ == "__main__":
     gc.disable()  # until the handshake: imports make many objects and next to no garbage
 
 import trio
 
+from tabhand_core.failure import Failure
 from tabhand_core.protocol.base import Role
 from tabhand_core.protocol.connection import HELLO, Hello, Welcome
 from tabhand_core.protocol.peer import Peer, Router
@@ -18,12 +19,13 @@ from tabhand_host import VERSION, features
 from tabhand_host.handshake import check_version
 from tabhand_host.home import Home
 from tabhand_host.host import Host
+from tabhand_host.log_file import start_log
 from tabhand_host.storage import Storage
 from tabhand_host.transport.native import NativePort, take_standard_streams
 from tabhand_host.vault import Vault
 
 STORE_WATCH_SECONDS = 1
-LOG_BYTES, OLD_LOGS = 1 << 20, 2
+log = logging.getLogger(__package__)
 
 
 async def serve(stream: trio.abc.Stream, home: Home) -> None:
@@ -62,20 +64,21 @@ async def _watch_store(host: Host) -> None:
     seen = host.storage.database.pragma("data_version")
     while True:
         await trio.sleep(STORE_WATCH_SECONDS)
-        if seen != (seen := host.storage.database.pragma("data_version")):
-            for watcher in host.store_watchers:
-                watcher()
+        with suppress(Failure):  # a full disk or a locked store must not end the host: all are told again
+            if (version := host.storage.database.pragma("data_version")) != seen:
+                for watcher in host.store_watchers:
+                    watcher()
+                seen = version
 
 
 def main() -> None:
     os.umask(0o077)
     home = Home.open()
-    file = RotatingFileHandler(home.folder("logs") / "host.log", "a", LOG_BYTES, OLD_LOGS, "utf-8", delay=True)
-    logging.basicConfig(handlers=[file], format="%(asctime)s %(process)d %(levelname)s %(name)s %(message)s")
+    start_log(home)
     try:
         trio.run(serve, take_standard_streams(), home)
     except Exception:
-        logging.exception("The host crashed")
+        log.exception("The host crashed")
         raise
 
 

@@ -1,7 +1,6 @@
 """Where Tabhand keeps things on this machine."""
 
 import os
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +35,11 @@ class Home:
 
 def write_private(file: Path, text: str) -> None:
     """Replaces the file in one step with one that only the user can read."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as draft:
-        draft.write(text)
-    Path(draft.name).replace(file)
+    draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}")
+    try:
+        draft.touch(mode=0o600, exist_ok=False)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(file)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        raise

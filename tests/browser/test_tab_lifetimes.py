@@ -1,6 +1,5 @@
 """In a browser of its own, whose host has a short patience with idle agents."""
 
-import sys
 from contextlib import closing
 
 import pytest
@@ -10,15 +9,13 @@ from rig.pages import capture, evaluate, in_worker, name_of, open_as_user, ref_o
 from rig.pictures import GREEN, PRIVATE, share
 from rig.site import until
 
-HASTY_HOST = "import runpy, tabhand_core.browser.browsing as b; b.IDLE_SECONDS = 1; runpy.run_module('tabhand_host', run_name='__main__')"  # noqa: E501
-
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
     user = User(tmp_path_factory.mktemp("own"))
     user.allow("http://127.0.0.1:*")
-    browser = Browser(user, "--force-device-scale-factor=2").register()
-    (user.folder / "host").write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "{HASTY_HOST}"\n')
+    browser = Browser(user, "--force-device-scale-factor=2")
+    browser.register("import tabhand_core.browser.browsing as b; b.IDLE_SECONDS = 1")
     yield browser.start()
     browser.kill()
 

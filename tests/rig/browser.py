@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -71,9 +72,12 @@ class Browser:
         self.user, self.flags, self.profile = user, flags, user.folder / profile
         self.extension = BUNDLE / "chromium"
 
-    def register(self):
+    def register(self, prelude=""):
+        """`prelude` is Python that the host runs first, to shorten one of its waits."""
         launcher = self.user.folder / "host"
-        launcher.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m tabhand_host\n')
+        code = f"{prelude}; import runpy; runpy.run_module('tabhand_host', run_name='__main__')"
+        command = [sys.executable, *(["-c", code] if prelude else ["-m", "tabhand_host"])]
+        launcher.write_text(f"#!/bin/sh\nexec {shlex.join(command)}\n")
         launcher.chmod(0o700)
         manifest = HOST_MANIFEST["common"] | HOST_MANIFEST["chromium"] | {"path": str(launcher)}
         (self.profile / "NativeMessagingHosts").mkdir(parents=True, exist_ok=True)
@@ -99,10 +103,12 @@ class Browser:
         self.cdp = f"http://127.0.0.1:{port}"
         return self
 
-    def door(self):
+    def door(self, after=None):
+        """`after` is the process id of a host that will not do."""
+
         def mine():
             children = {child.pid for child in psutil.Process(self.process.pid).children(recursive=True)}
-            return [door for door in open_doors(self.user.home) if door.pid in children]
+            return [door for door in open_doors(self.user.home) if door.pid in children - {after}]
 
         return until(mine, 60, "the host's start")[0]
 

@@ -84,6 +84,10 @@ class Link:
             raise Refused(answer["error"])
         return answer["result"]
 
+    def refusal(self):
+        """Of a message that could not be read, and so had no id."""
+        return self.wait(lambda: self._answers.pop(None, None), "a refusal")["error"]
+
     def heard(self, method, **having):
         found = [notice["params"] for notice in list(self.notices) if notice["method"] == method]
         return [params for params in found if having.items() <= params.items()]

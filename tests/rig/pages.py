@@ -27,14 +27,19 @@ def start_without_debugger(folder):
     return browser.register().start()
 
 
-def devtools(browser, url, method, /, **params):
-    """One command to the target at this URL. No other target is attached to, so hidden tabs stay hidden."""
+def target_at(browser, url):
+    """The address of its DevTools socket."""
 
     def find():
         with build_opener(ProxyHandler({})).open(f"{browser.cdp}/json") as listing:
             return [target for target in json.load(listing) if target["url"].startswith(url)]
 
-    with connect(until(find, what=url)[0]["webSocketDebuggerUrl"], proxy=None, max_size=None) as socket:
+    return until(find, what=url)[0]["webSocketDebuggerUrl"]
+
+
+def devtools(browser, url, method, /, **params):
+    """One command to the target at this URL. No other target is attached to, so hidden tabs stay hidden."""
+    with connect(target_at(browser, url), proxy=None, max_size=None) as socket:
         socket.send(json.dumps({"id": 1, "method": method, "params": params}))
         while (answer := json.loads(socket.recv(60))).get("id") != 1:
             if answer["method"] == "Inspector.targetCrashed":

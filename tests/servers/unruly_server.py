@@ -24,6 +24,8 @@ def call(request, name, arguments):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         send(method="notifications/progress", params={"progressToken": request, "progress": 1})
         time.sleep(600)
+    while name == "wait" and arguments == {"babbling": True}:
+        sys.stdout.write("x" * 65_536)
     if name == "grow":
         tools.append({"name": "sprout", "description": "Waters the seedlings", **READ_ONLY})
         send(method="notifications/tools/list_changed")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import trio
 
 from tabhand_core.browser.downloads import Downloads
+from tabhand_core.browser.links import Links
 from tabhand_core.browser.reach import is_blank, is_readable
 from tabhand_core.browser.tab import ABORTED, TOP, Tab
 from tabhand_core.failure import Failure
@@ -151,7 +152,7 @@ class Browsing:
     job: Job
     tabs: dict[int, Tab] = field(default_factory=dict)  # also those that it has let go of while idle
     popups: list[Tab] = field(default_factory=list)  # not yet reported
-    links: set[str] = field(default_factory=set)  # URLs found on its pages or visited, which carry no data
+    links: Links = field(default_factory=Links)
     downloads: Downloads = field(default_factory=Downloads)
     idle: trio.CancelScope = field(default_factory=trio.CancelScope)
     _ended: bool = False

@@ -162,6 +162,7 @@ class AskProgress(InSession):
 
 
 ASK = Method("chat.ask", Ask, Outcome, Role.COMMAND)  # a whole run, which is cancelled if the caller leaves
+ASK_BEGUN = Notice("chat.begun", InSession, Role.HOST)  # so that the caller can name the chat if the host dies
 ASK_PROGRESS = Notice("chat.progress", AskProgress, Role.HOST)
 
 

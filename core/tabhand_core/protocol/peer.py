@@ -59,7 +59,8 @@ class Peer:
             self._post(id=request, method=method.name, params=params.model_dump(mode="json"))
             answer = await answers.receive()
         except trio.EndOfChannel:
-            raise Failure("disconnected", "The connection closed before the answer came.") from None
+            unknown = "The connection closed before the answer came. It may have been done: look before trying again."
+            raise Failure("disconnected", unknown) from None
         except trio.Cancelled:
             self.notify(ABANDON, Abandon(id=request))
             raise

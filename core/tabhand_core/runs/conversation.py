@@ -78,7 +78,7 @@ class Conversation:
                 return Ending("stopped", "round_limit", f"The run reached its limit of {rounds} rounds.")
 
     async def resume(self) -> Ending:
-        self._note("The last run ended early, and the user wants you to continue. Old refs are void.")
+        self._note("The last run ended early, and the user wants you to continue. Old refs and tab ids are void.")
         return await self.converse()
 
     async def compact_now(self) -> Ending:

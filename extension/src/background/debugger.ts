@@ -46,8 +46,17 @@ function noDebugger(): Failure {
   return new Failure("no_debugger", cause);
 }
 
+/** The debugger outlasts a worker that was stopped: its bar would stay up, and attaching again would fail. */
+async function detachLeftovers(): Promise<void> {
+  const tabs = (await api?.getTargets())?.filter((target) => target.attached && target.tabId !== undefined) ?? [];
+  await Promise.allSettled(tabs.map(({ tabId }) => api?.detach({ tabId }))); // another's debugger is refused
+}
+
+const cleared = detachLeftovers().catch(() => {});
+
 async function attach(tabId: number): Promise<void> {
   try {
+    await cleared;
     await chrome.debugger.attach({ tabId }, "1.3");
     await Promise.all([
       command({ tabId }, "Page.enable"), // a dialog can be answered only if this came before it

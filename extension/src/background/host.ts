@@ -2,7 +2,7 @@
 import { type HostState, type PortMessage, RETRY } from "../link";
 import { PROTOCOL_VERSION } from "../protocol.generated";
 import { Failure, HostPeer, type Message, refusal } from "../rpc";
-import { browserName, profileId } from "./identity";
+import { browserName, launchId, profileId } from "./identity";
 import { type NativePort, openNativePort } from "./native-port";
 
 const FIRST_RETRY_MS = 100;
@@ -35,6 +35,7 @@ export function keepHostConnected(): void {
   chrome.runtime.onConnect.addListener(admit);
   // With no port open the browser stops this worker, timers included; these events start it again.
   chrome.runtime.onStartup.addListener(connect);
+  chrome.runtime.onMessage.addListener(() => void connect());
   chrome.alarms.onAlarm.addListener(connect);
   void chrome.alarms.create("reconnect", { periodInMinutes: 0.5 });
   void connect();
@@ -65,7 +66,7 @@ async function connect(): Promise<void> {
   });
   native = port;
   try {
-    const identity = { profile: await profileId(), browser: browserName() };
+    const identity = { profile: await profileId(), launch: await launchId(), browser: browserName() };
     if (native !== port) return;
     await host.call("hello", { protocol: PROTOCOL_VERSION, can_debug: "debugger" in chrome, ...identity });
     for (const [link, { role }] of links) relay({ link, open: role });

@@ -4,11 +4,16 @@ interface Brands {
   userAgentData?: { brands: { brand: string }[] };
 }
 
-export async function profileId(): Promise<string> {
-  const { profile } = await chrome.storage.local.get<{ profile?: string }>("profile");
-  if (profile) return profile;
+export const profileId = (): Promise<string> => idIn(chrome.storage.local, "profile");
+
+/** It outlasts the host and the service worker, and not the browser. */
+export const launchId = (): Promise<string> => idIn(chrome.storage.session, "launch");
+
+async function idIn(area: chrome.storage.StorageArea, key: string): Promise<string> {
+  const { [key]: known } = await area.get<Record<string, string | undefined>>(key);
+  if (known) return known;
   const made = crypto.randomUUID().replaceAll("-", "").slice(0, 12);
-  await chrome.storage.local.set({ profile: made });
+  await area.set({ [key]: made });
   return made;
 }
 

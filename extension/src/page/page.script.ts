@@ -14,6 +14,8 @@ import { replayHandlers } from "./replay";
 import { holdsAny, secretValues, watchTyping } from "./secrets";
 import { release, type Visit } from "./visit";
 
+const WAKE_MS = 100; // for the old worker to be gone
+
 const handlers: Record<string, (params: never, visit: Visit) => unknown> = {
   ...outlineHandlers,
   ...actHandlers,
@@ -100,7 +102,10 @@ function serve(port: chrome.runtime.Port): void {
   watchTyping(tell, connection.signal);
   port.onMessage.addListener(async (message: ToPage) => {
     if ("abandon" in message) return serving.get(message.abandon)?.abort();
-    if ("release" in message) return release(message.release, message.ended);
+    if ("release" in message) {
+      runs.delete(message.release);
+      return release(message.release, message.ended);
+    }
     if ("call" in message) runs.add(message.call.run);
     const request = new AbortController();
     serving.set(message.id, request);
@@ -116,7 +121,14 @@ function serve(port: chrome.runtime.Port): void {
     connection.abort();
     for (const request of serving.values()) request.abort();
     for (const run of runs) release(run, false);
+    if (runs.size) wakeWorker();
   });
+}
+
+/** A worker that was stopped in mid-run would otherwise lie still until its next alarm, unless a panel is open. */
+function wakeWorker(): void {
+  // A reloaded extension leaves this script with no runtime.
+  setTimeout(() => chrome.runtime?.id && chrome.runtime.sendMessage("wake").catch(() => {}), WAKE_MS);
 }
 
 const world = globalThis as { tabhandEngine?: Document };

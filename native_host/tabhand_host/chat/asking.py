@@ -6,7 +6,7 @@ from pathlib import Path
 from tabhand_core.browser.navigation import full_url
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.origins import origin_of
-from tabhand_core.protocol.chat import ASK_PROGRESS, Ask, AskProgress, Attachment, Draft, Outcome
+from tabhand_core.protocol.chat import ASK_BEGUN, ASK_PROGRESS, Ask, AskProgress, Attachment, Draft, InSession, Outcome
 from tabhand_core.protocol.peer import Peer
 from tabhand_core.protocol.records import CompactionRecord, Record, ResultRecord, TurnRecord, UserRecord
 from tabhand_core.runs.run import Run
@@ -36,6 +36,7 @@ class Asking:
                 peer.notify(ASK_PROGRESS, AskProgress(session=session, text=shorten(line, LINE_CHARS)))
 
         run = await self._start(session, ask, Sender(False, peer if ask.interactive else None, hear))
+        peer.notify(ASK_BEGUN, InSession(session=session))
         try:
             await run.ended.wait()
         finally:

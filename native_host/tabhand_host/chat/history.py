@@ -66,7 +66,6 @@ class History:
 
     def forget(self, session: str) -> None:
         """A deleted chat's id is not given to a new one."""
-        self._runner.last_tabs.pop(session, None)
         shelf, profile = self._host.storage.shelf("opened", Opened), self._host.hello.profile
         if (opened := shelf.get(profile)) and opened.new == session:
             shelf.put(profile, Opened(last=opened.last))

@@ -18,6 +18,7 @@ from tabhand_core.runs.run import Driver, Run, Sent
 from tabhand_core.sessions.closing import INTERRUPTED
 from tabhand_core.sessions.naming import new_id
 from tabhand_core.tools.tool import Job
+from tabhand_host.chat.last_tabs import LastTabs
 from tabhand_host.chat.news import News
 from tabhand_host.chat.outlet import HostOutlet
 from tabhand_host.chat.previews import Previews
@@ -38,7 +39,7 @@ class Runner:
     def __init__(self, host: Host) -> None:
         self._host, self._news = host, host.service(News)
         self.live: dict[str, Run] = {}  # by session
-        self.last_tabs: dict[str, int | None] = {}  # by session: where its last run in this host ended
+        self.last_tabs = LastTabs(host)
         self._previews: dict[str, Previews] = {}
         host.store_watchers.append(self.follow_read_only)
 
@@ -56,7 +57,12 @@ class Runner:
             read_only=stored.read_only,
             user_words=self._news.runs.typed(session),
         )
-        return Run(info, job, host.toolbox, HostOutlet(host, info, sender.listener))
+
+        def hear(record: Record) -> None:
+            self.last_tabs.note(job)
+            sender.listener(record)
+
+        return Run(info, job, host.toolbox, HostOutlet(host, info, hear))
 
     def start(self, run: Run, driver: Driver, sent: Sent | None = None) -> None:
         """Raises `busy` if the session has a run, here or in another host."""
@@ -98,7 +104,8 @@ class Runner:
 
     def _end(self, run: Run, info: RunInfo) -> None:
         del self.live[info.session], self._previews[info.session]
-        self.last_tabs[info.session], run.info = run.job.tab, info
+        run.info = info
+        self.last_tabs.note(run.job)
         try:
             for record in self._news.runs.end(info):
                 self._news.saved(info, record)

@@ -54,10 +54,10 @@ async def connect(
             socket, door = await _knock(nursery, home, choice, own)
         if waiting.cancelled_caught:
             which = f"No browser that matches {choice!r}" if choice else "No browser"
-            raise Failure(
-                "no_browser",
-                f"{which} is listening. Run `tabhand install --local-agents` and open your browser, or pass --launch.",
-            )
+            remedy = "Run `tabhand install --local-agents` and open your browser, or pass --launch."
+            if choice and (doors := open_doors(home)):
+                remedy = f"Open it, or choose one of: {', '.join(door.name for door in doors)}."
+            raise Failure("no_browser", f"{which} is listening. {remedy}")
 
         async def run(task_status: trio.TaskStatus[Peer]) -> None:
             await carry(socket, Role.HOST, router, task_status.started)
@@ -67,10 +67,15 @@ async def connect(
         yield Reached(host, door)
 
 
+def _is_called(door: Door, choice: str) -> bool:
+    """Browsers give their maker's name first, as in "Google Chrome"."""
+    return f" {choice}" in f" {door.name}".lower()
+
+
 async def _knock(nursery: trio.Nursery, home: Home, choice: str, own: bool) -> tuple[WebSocketConnection, Door]:
     while True:
         for door in open_doors(home):
-            if (door.own or not own) and (door.profile.startswith(choice) or door.browser.lower().startswith(choice)):
+            if (door.own or not own) and _is_called(door, choice):
                 with suppress(OSError, HandshakeError):
                     socket = await connect_websocket(
                         nursery,

@@ -14,11 +14,13 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tabhand_core.failure import Failure
-from tabhand_core.protocol.base import Nothing
+from tabhand_core.protocol.base import PROTOCOL_VERSION, Nothing
+from tabhand_core.protocol.connection import HELLO, Hello
 from tabhand_core.protocol.peer import Peer, Router
 from tabhand_core.protocol.tools import CALL_TOOL, LIST_TOOLS, TOOL_PROGRESS, AgentCall, Progress, ToolOutput
 from tabhand_host import VERSION
 from tabhand_host.cli.terminal import reach
+from tabhand_host.transport.framing import MOST_MESSAGE_BYTES, too_large
 from tabhand_host.transport.native import take_standard_streams
 
 INSTRUCTIONS = (
@@ -78,6 +80,9 @@ class Relay:
         router.listen(TOOL_PROGRESS, self._forward_progress)
         try:
             async with reach(router, launch=self.launch, browser=self.browser) as host:
+                if not self.launch:
+                    # After a restart it must not go on in another profile, with that one's logins.
+                    self.browser = (await host.call(HELLO, Hello(protocol=PROTOCOL_VERSION))).profile
                 task_status.started(host)
                 await host.closed.wait()
         except* Failure as group:
@@ -99,6 +104,8 @@ class StandardLines:
         pending = bytearray()
         async for chunk in self._stream:
             pending += chunk
+            if len(pending) > MOST_MESSAGE_BYTES:
+                raise too_large()
             if b"\n" in chunk:
                 *lines, pending = pending.split(b"\n")
                 for line in lines:

@@ -34,9 +34,9 @@ async def reach(router: Router, *, launch: bool, browser: str) -> AsyncIterator[
             await stack.enter_async_context(own_browser())
         reached = await stack.enter_async_context(connect(router, choice=browser, own=launch))
         if len(doors := open_doors(Home.open())) > 1 or sys.stderr.isatty():
-            others = [f"{door.browser} {door.profile}" for door in doors if door != reached.door]
+            others = [door.name for door in doors if door != reached.door]
             choice = f" Also open: {', '.join(others)}; choose with --browser." if others else ""
-            note(f"Using {reached.door.browser} {reached.door.profile}.{choice}")
+            note(f"Using {reached.door.name}.{choice}")
         yield reached.host
 
 

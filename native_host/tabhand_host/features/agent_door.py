@@ -1,7 +1,9 @@
 """Opens and closes the WebSocket for local agents, as the user's setting says."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import trio
 
@@ -11,6 +13,8 @@ from tabhand_core.protocol.tools import GET_LOCAL_AGENTS, SET_LOCAL_AGENTS, Loca
 from tabhand_host.home import write_private
 from tabhand_host.host import Host
 from tabhand_host.local_agents import OWN_BROWSER_VARIABLE, door_file, is_open, set_open
+
+RETRY_SECONDS = 1
 
 
 @dataclass
@@ -37,9 +41,17 @@ class DoorKeeper:
             try:
                 async with trio.open_nursery() as nursery:
                     door = await nursery.start(serve_door, host.router, host.peers, host.hello, own)
-                    write_private(file, door.model_dump_json())
+                    await _put_up(file, door.model_dump_json())
             finally:
                 file.unlink(missing_ok=True)
+
+
+async def _put_up(file: Path, card: str) -> None:
+    """On a full disk the panel goes on working, and the door opens once there is room."""
+    while True:
+        with suppress(OSError):
+            return write_private(file, card)
+        await trio.sleep(RETRY_SECONDS)
 
 
 def attach(host: Host) -> None:

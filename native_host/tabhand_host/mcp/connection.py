@@ -111,6 +111,7 @@ class Faults:
 @dataclass
 class Connection:
     faults: Faults
+    ended: trio.Event
     _client: Client
     _listener: Listener
     _nursery: trio.Nursery
@@ -246,7 +247,7 @@ async def open_connection(settings: ServerSettings, server: Server, listener: Li
 
         async with client, trio.open_nursery() as nursery:
             nursery.start_soon(fail_at_end)
-            connection = Connection(faults, client, listener, nursery)
+            connection = Connection(faults, ended, client, listener, nursery)
             await connection.follow_lists()
             yield connection
             nursery.cancel_scope.cancel()

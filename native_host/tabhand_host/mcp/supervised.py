@@ -68,6 +68,8 @@ class Supervised:
         return ServerView(name=self.server.name, where=self.server.where, state=state, problem=problem, tools=tools)
 
     def start(self) -> _Life:
+        if self._life and (connection := self._life.connection) and connection.ended.is_set():
+            self.stop()  # its process may take a while to go, and can answer nothing more
         if not self._life:
             self._life = _Life()
             self.nursery.start_soon(self._serve, self._life)

@@ -11,8 +11,10 @@ from typing import IO, Any, TextIO, cast
 
 import anyio
 import httpx2
+import mcp.client.stdio
 import psutil
 import trio
+from anyio.streams.text import TextReceiveStream
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -27,6 +29,23 @@ CONNECT_SECONDS = 15
 # The SDK's own shutdown takes longer than a browser allows a host, and a killed host has none.
 _WATCHDOG = 'read _; sleep 0.3; kill -s TERM -- "-$0"; sleep 0.4; kill -s KILL -- "-$0"'
 _spawning = trio.Lock()
+
+
+class _BoundedLines(TextReceiveStream):
+    """The SDK would gather a server's line for as long as it goes on, and has no setting for that."""
+
+    _unended = 0
+
+    async def receive(self) -> str:
+        text = await super().receive()
+        _, ended, rest = text.rpartition("\n")
+        self._unended = len(rest) + (0 if ended else self._unended)
+        if self._unended > MOST_EVENT_BYTES:
+            raise anyio.BrokenResourceError  # which the SDK takes for the server's end
+        return text
+
+
+vars(mcp.client.stdio)["TextReceiveStream"] = _BoundedLines
 
 
 @asynccontextmanager

@@ -16,6 +16,7 @@ from tabhand_host.providers.errors import classify
 from tabhand_host.providers.prompt import Json, Prompt
 
 MOST_CALLS = 256
+MOST_NESTING = 100  # of a call's arguments; at 200 levels the record that holds them could not be read back
 # A server may ignore the reply budget. These bound its stream in characters: a floor, and so many for each token.
 LEAST_REPLY_LIMIT, REPLY_PER_TOKEN = 200_000, 16
 LEAST_STREAM_LIMIT, STREAM_PER_TOKEN = 20_000_000, 1000
@@ -152,12 +153,20 @@ def _whole(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def _is_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    return not levels or any(_is_deeper(v, levels - 1) for v in (value.values() if isinstance(value, dict) else value))
+
+
 def _parse_call(call_id: str, name: str, written: str, unfinished: bool) -> ToolCall:
     try:
         # A call that the reply budget ended before its arguments must not run as if it had none.
         arguments = from_json(written if written.strip() or unfinished else "{}", allow_inf_nan=False)
         if isinstance(arguments, str):  # small models encode them twice
             arguments = from_json(arguments, allow_inf_nan=False)
+        if _is_deeper(arguments, MOST_NESTING):
+            raise ValueError
         return ToolCall(id=call_id, name=name, arguments={} if arguments is None else arguments)
     except ValueError:
         return ToolCall(id=call_id, name=name, malformed=written or "{")

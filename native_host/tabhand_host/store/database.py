@@ -13,6 +13,7 @@ from tabhand_core.failure import Failure
 from tabhand_host.store.migrations import MIGRATIONS
 
 BUSY_SECONDS = 5
+STILL_BUSY_SECONDS = 0.05
 CHECKED_BYTES = 16 << 20  # checking a larger store would slow every start; its damage is named when it is met
 _QUICK_CHECK = "PRAGMA quick_check(1)"
 _PRAGMAS = {"synchronous": "normal", "foreign_keys": 1, "secure_delete": 1}
@@ -36,8 +37,15 @@ class Database(SqliteDatabase):
         return rows
 
     def begin(self, lock_type: str | None = None) -> None:
-        with self.naming_faults():
-            super().begin(lock_type)
+        """Waiting holds up the whole host, so once a wait was in vain the next are short until the store is free."""
+        try:
+            with self.naming_faults():
+                super().begin(lock_type)
+        except Failure as failure:
+            if failure.code == "store_locked":
+                self.timeout = STILL_BUSY_SECONDS
+            raise
+        self.timeout = BUSY_SECONDS
 
     def commit(self) -> None:
         with self.naming_faults():

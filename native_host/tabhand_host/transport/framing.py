@@ -15,7 +15,10 @@ _CHUNK_CHARS = MOST_OUTGOING_FRAME // 4 - 16  # a character of JSON text takes a
 _LENGTH = struct.Struct("=I")
 _SURROGATE_HINT = re.compile(rb"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
-_TOO_LARGE = f"A message may hold at most {MOST_MESSAGE_BYTES >> 20} MiB."
+
+
+def too_large() -> Failure:
+    return Failure("too_large", f"A message may hold at most {MOST_MESSAGE_BYTES >> 20} MiB.")
 
 
 def encode(message: object) -> bytes:
@@ -66,7 +69,7 @@ class Decoder:
             end = _LENGTH.size + size
             if size > self._limit:
                 self._to_skip = end
-                yield Failure("too_large", _TOO_LARGE)
+                yield too_large()
             elif len(self._buffer) < end:
                 return
             else:
@@ -80,9 +83,9 @@ class Decoder:
             return
         self._chunks.append(message["chunk"].encode())
         self._chunked_size += len(self._chunks[-1])
-        too_large = self._chunked_size > self._limit
-        if too_large:
+        is_over = self._chunked_size > self._limit
+        if is_over:
             self._chunks.clear()
         if message.get("last"):
             whole, self._chunks, self._chunked_size = b"".join(self._chunks), [], 0
-            yield Failure("too_large", _TOO_LARGE) if too_large else parse(whole)
+            yield too_large() if is_over else parse(whole)

@@ -30,6 +30,10 @@ class Door(Wire):
     browser: str
     own: bool  # Tabhand started this browser itself
 
+    @property
+    def name(self) -> str:
+        return f"{self.browser} {self.profile}"
+
 
 async def carry(socket: WebSocketConnection, role: Role, router: Router, on_open: Callable[[Peer], None]) -> None:
     """Runs a peer on the socket until that closes."""

@@ -8,6 +8,8 @@ import { roleOf } from "./roles";
 import { isSameRow, type Row, rowOf } from "./rows";
 import { isOmitted, setPrivateSelectors } from "./sensitive";
 
+const LEAST_SWEPT = 1_000;
+
 interface Binding {
   ref: string;
   element: WeakRef<Element>;
@@ -20,6 +22,7 @@ export class Refs {
   next = 0;
   /** Those of the latest outline, and of the change reports since. */
   shown = new Set<string>();
+  private sweepAt = LEAST_SWEPT;
   private readonly byRef = new Map<string, Binding>();
   private readonly byElement = new WeakMap<Element, Binding>();
 
@@ -62,9 +65,16 @@ export class Refs {
       name: nameOf(element),
       row: rowOf(element),
     };
+    if (this.byRef.size >= this.sweepAt) this.sweep();
     this.byRef.set(ref, binding);
     this.byElement.set(element, binding);
     return ref;
+  }
+
+  /** A page that draws itself anew leaves refs to elements that no longer exist. */
+  private sweep(): void {
+    for (const [ref, { element }] of this.byRef) if (!element.deref()) this.byRef.delete(ref);
+    this.sweepAt = this.byRef.size * 1.25 + LEAST_SWEPT;
   }
 }
 

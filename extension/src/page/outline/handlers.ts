@@ -30,7 +30,7 @@ const LONGEST_URL = 160;
 
 interface Memory {
   baseline: Baseline;
-  places: Place[];
+  places: { node: WeakRef<Place["node"]>; offset: Place["offset"] }[]; // of cursors, which must not keep an old view alive
 }
 
 const memories = new Map<string, Memory>();
@@ -62,8 +62,9 @@ class Answer {
   get from(): Place | undefined {
     if (this.look.resume == null) return undefined;
     const place = this.memory.places[this.look.resume];
-    if (!place?.node.isConnected) throw changedUnderCursor();
-    return place;
+    const node = place?.node.deref();
+    if (!place || !node?.isConnected) throw changedUnderCursor();
+    return { node, offset: place.offset };
   }
 
   /** `unlisted` are lines that were read but not written, whose frames may still have something to say. */
@@ -89,7 +90,7 @@ class Answer {
       tokens: Math.ceil(writer.tokens + tokensIn(this.heading)),
       frames: frames.filter(({ ref }) => !isSensitive(this.refs.element(ref))),
       links: [...writer.links],
-      rest: rest ? this.memory.places.push({ node: rest.node, offset: rest.offset }) - 1 : null,
+      rest: rest ? this.memory.places.push({ node: new WeakRef(rest.node), offset: rest.offset }) - 1 : null,
       enter: null,
       next_ref: this.refs.next,
     };

@@ -6,7 +6,8 @@ import trio
 from pydantic import ValidationError
 
 from tabhand_core.failure import Failure
-from tabhand_core.protocol.chat import ASK, ASK_PROGRESS, Ask, Outcome
+from tabhand_core.protocol.chat import ASK, ASK_BEGUN, ASK_PROGRESS, Ask, Outcome
+from tabhand_core.sessions.closing import INTERRUPTED
 from tabhand_host.cli.output import json_option, print_json, print_text
 from tabhand_host.cli.terminal import browser_options, is_interactive, note, reach, terminal_router
 
@@ -35,10 +36,16 @@ def command(
         raise Failure("no_session", f"There is no chat {session!r}. `tabhand session list` shows them.") from None
 
     async def run() -> Outcome:
-        router = terminal_router()
+        router, begun = terminal_router(), list[str]()
         router.listen(ASK_PROGRESS, lambda progress, host: note(progress.text))
+        router.listen(ASK_BEGUN, lambda chat, host: begun.append(chat.session))
         async with reach(router, launch=launch, browser=browser) as host:
-            return await host.call(ASK, ask)
+            try:
+                return await host.call(ASK, ask)
+            except Failure as failure:
+                if failure.code != "disconnected" or not begun:
+                    raise
+                return Outcome.model_validate({"session": begun[0], "answer": "", **INTERRUPTED})
 
     outcome = trio.run(run)
     if as_json:

@@ -12,6 +12,7 @@ from tabhand_core.permissions.cards import visible
 from tabhand_core.protocol.tools import CALL_TOOL, AgentCall, ToolOutput
 from tabhand_host.cli.terminal import browser_options, is_interactive, reach, terminal_router
 from tabhand_host.home import Home
+from tabhand_host.transport.framing import MOST_MESSAGE_BYTES, too_large
 
 
 @click.command()
@@ -24,7 +25,7 @@ def command(tool: str, arguments: str, launch: bool, browser: str) -> None:
     JSON holds the arguments; `-` reads them from stdin. An image is saved, and its path printed.
     """
     try:
-        parsed = json.loads(sys.stdin.buffer.read() if arguments == "-" else arguments)
+        parsed = json.loads(_read_stdin() if arguments == "-" else arguments)
         json.dumps(parsed, ensure_ascii=False, allow_nan=False).encode()  # Python reads more than can be sent
         call = AgentCall(name=tool, arguments=parsed, shared=True, interactive=is_interactive())
     except (ValueError, RecursionError) as error:
@@ -45,3 +46,9 @@ def command(tool: str, arguments: str, launch: bool, browser: str) -> None:
             file.write(base64.b64decode(image.data))
         click.echo(f"file: {file.name}")
     sys.exit(1 if output.error else 0)
+
+
+def _read_stdin() -> bytes:
+    if len(data := sys.stdin.buffer.read(MOST_MESSAGE_BYTES + 1)) > MOST_MESSAGE_BYTES:
+        raise too_large()
+    return data

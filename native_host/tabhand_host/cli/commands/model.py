@@ -12,6 +12,7 @@ from tabhand_core.failure import Failure
 from tabhand_core.protocol.models import Api, ModelConnection, ModelDraft
 from tabhand_host.providers import setup
 from tabhand_host.providers.connections import Connections
+from tabhand_host.providers.endpoint import MOST_KEY_CHARACTERS
 from tabhand_host.providers.http import Http
 from tabhand_host.providers.presets import PRESETS, local_presets
 from tabhand_host.storage import Storage
@@ -156,7 +157,9 @@ def _read_key(variable: str | None, from_stdin: bool) -> str | None:
     if variable is not None and from_stdin:
         raise click.UsageError("Give --key-env or --key-stdin, not both.")
     if from_stdin:
-        return str(click.prompt("Key", hide_input=True, err=True)) if sys.stdin.isatty() else sys.stdin.readline()
+        if sys.stdin.isatty():
+            return str(click.prompt("Key", hide_input=True, err=True))
+        return sys.stdin.readline(2 * MOST_KEY_CHARACTERS)
     if variable is None:
         return None
     if key := os.environ.get(variable, "").strip():
