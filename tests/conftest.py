@@ -2,6 +2,8 @@ import pytest
 from hypothesis import settings
 
 from rig.browser import Browser, User
+from rig.firefox import Firefox
+from rig.in_firefox import is_firefox_run, pytest_collection_modifyitems  # noqa: F401
 from rig.model import ScriptedModel
 from rig.site import Site
 from rig.toolbox import Bench
@@ -49,12 +51,15 @@ def make_browser(user):
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
+def browser(tmp_path_factory, pytestconfig):
     """Shared. Everything is allowed on 127.0.0.1 and localhost, and nothing on names under `.test`."""
     user = User(tmp_path_factory.mktemp("user"))
     user.allow("http://127.0.0.1:*")
     user.allow("http://localhost:*")
-    browser = Browser(user).register().start()
+    if is_firefox_run(pytestconfig):
+        browser = Firefox(user).register().start().allow_user_scripts()
+    else:
+        browser = Browser(user).register().start()
     yield browser
     browser.kill()
 

@@ -1,10 +1,14 @@
 import pytest
 
+from rig.in_firefox import is_firefox_run
 from rig.pages import start_without_debugger
 
 
 @pytest.fixture(scope="session")
-def plain_browser(tmp_path_factory):
+def plain_browser(tmp_path_factory, request):
+    if is_firefox_run(request.config):
+        yield request.getfixturevalue("browser")
+        return
     browser = start_without_debugger(tmp_path_factory.mktemp("plain"))
     yield browser
     browser.kill()

@@ -18,6 +18,7 @@ from rig.site import until
 ADDON = HOST_MANIFEST["firefox"]["allowed_extensions"][0]
 UUID = "7ab4a2d0-0000-4000-8000-000000000000"  # Firefox draws one for each profile
 EXTENSION = f"moz-extension://{UUID}/"
+BACKGROUND = EXTENSION + "_generated_background_page.html"
 TEST_NAMES = ["bank", "crash", "library", "shop"]
 PREFERENCES = {
     # Automation's own preferences would turn off the pop-up blocker and the slowing of hidden tabs.
@@ -125,15 +126,17 @@ class Firefox(Browser):
         """In the browser's own window, where its toolbar, sidebar and prompts are."""
         return self.run_in(self._window, code)
 
+    def allow_user_scripts(self):
+        """As the switch in about:addons does."""
+        self.in_window(f"""const {{ExtensionPermissions}} = ChromeUtils.importESModule({_PERMISSIONS!r});
+            const {{extension}} = WebExtensionPolicy.getByID({ADDON!r});
+            await ExtensionPermissions.add(extension.id, {{permissions: ["userScripts"], origins: []}}, extension)""")
+        until(lambda: self.document(BACKGROUND).run("return !!chrome.userScripts"))
+        return self
+
     def document(self, url):
         """The one whose address starts so: a tab's, a frame's, the sidebar's or the background page."""
         return Document(self, url)
-
-    def run_at(self, url, code):
-        return self.document(url).run(code)
-
-    def in_worker(self, code):
-        return self.run_at(EXTENSION + "_generated_background_page.html", code)
 
 
 class Document:
@@ -149,11 +152,12 @@ class Document:
         return json.loads(found)[0]
 
 
+_PERMISSIONS = "resource://gre/modules/ExtensionPermissions.sys.mjs"
 _ACTOR = "chrome://remote/content/marionette/actors/MarionetteCommandsParent.sys.mjs"
 _RUN = """async (addon, url, script, sandboxName) => {
     const views = [...WebExtensionPolicy.getByID(addon).extension.views].map(view => view.xulBrowser);
     const found = [...views, ...BrowserWindowTracker.orderedWindows.flatMap(each => each.gBrowser.browsers)]
         .flatMap(browser => browser?.browsingContext?.getAllBrowsingContextsInSubtree() ?? [])
         .find(context => context.currentWindowGlobal?.documentURI?.spec.startsWith(url));
-    return found?.currentWindowGlobal.getActor("MarionetteCommands").executeScript(script, [], {sandboxName, timeout: null});
+    return found?.currentWindowGlobal.getActor("MarionetteCommands").executeScript(script, [], {sandboxName, timeout: 60000});
 }"""

@@ -11,6 +11,7 @@ from PIL import Image
 from websockets.sync.client import connect
 
 from rig.browser import EXTENSION, Browser, User
+from rig.firefox import BACKGROUND, Firefox
 from rig.site import until
 
 
@@ -48,6 +49,8 @@ def devtools(browser, url, method, /, **params):
 
 
 def run_at(browser, url, code):
+    if isinstance(browser, Firefox):
+        return browser.document(url).run(code)
     expression = f"(async () => {{ {code} }})()"
     answer = devtools(browser, url, "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
     assert "exceptionDetails" not in answer, answer
@@ -56,7 +59,7 @@ def run_at(browser, url, code):
 
 def in_worker(browser, code):
     """Runs an async function body with the extension's APIs, to do and see what a user would."""
-    return run_at(browser, f"{EXTENSION}background.js", code)
+    return run_at(browser, BACKGROUND if isinstance(browser, Firefox) else f"{EXTENSION}background.js", code)
 
 
 def tab_at(browser, url):
