@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_BIN := extension/node_modules/.bin
 APP_SERVERS := tests/app_servers/node_modules/.package-lock.json
+WEB_EXT := tests/firefox/node_modules/.package-lock.json
 
 .PHONY: run test test-firefox test-dist conformance lint docs bench dist build chromium
 .NOTPARALLEL:
@@ -13,7 +14,9 @@ run: build
 test: lint chromium $(APP_SERVERS)
 	$(BIN)/pytest -n 2 --dist loadfile
 
-test-firefox: .venv/installed build $(APP_SERVERS)
+test-firefox: .venv/installed build $(APP_SERVERS) $(WEB_EXT)
+	NO_UPDATE_NOTIFIER=1 $(dir $(WEB_EXT)).bin/web-ext lint --no-config-discovery \
+		--source-dir native_host/tabhand_host/bundle/firefox
 	$(BIN)/python scripts/need_browser.py firefox
 	$(BIN)/pytest -m firefox
 
@@ -65,5 +68,5 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tabhand needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-$(APP_SERVERS): tests/app_servers/package-lock.json
-	cd tests/app_servers && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+tests/%/node_modules/.package-lock.json: tests/%/package-lock.json
+	cd $(<D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rig.browser import TABHAND, Browser, User
+from rig.garden import join
 from rig.model import call
 from rig.panel import attached, button, choose, composer, finished, open_settings, send
 from tabhand_host.practice.garden import Entry
@@ -41,12 +42,6 @@ def connect(panel, url, model, api="openai-chat", key=""):
     panel.get_by_label("API key").fill(key)
     panel.get_by_role("combobox", name="Model").fill(model)
     button(panel, "Connect").click()
-
-
-def join(asked):
-    values = [("fill", "Name", "Ada Holm"), ("fill", "Email", "ada@example.com"), ("select", "Plot size", "Small")]
-    steps = [{"action": action, "ref": asked.ref(name), "value": value} for action, name, value in values]
-    return call("app_interact", steps=[*steps, {"action": "click", "ref": asked.ref("Join the waiting list")}])
 
 
 def test_a_form_is_filled_and_sent_in_two_model_calls_and_the_chat_outlasts_the_browser(installed, garden, model):

@@ -24,6 +24,7 @@ PREFERENCES = {
     # Automation's own preferences would turn off the pop-up blocker and the slowing of hidden tabs.
     "remote.prefs.recommended": False,
     "extensions.webextensions.uuids": json.dumps({ADDON: UUID}),
+    "extensions.background.idle.timeout": 3_000,  # the port to the host must keep the background page alive
     # No name is looked up, and nothing runs that would want to.
     "network.dns.disabled": True,
     "network.dns.localDomains": ",".join(f"{name}.test" for name in TEST_NAMES),
@@ -134,6 +135,12 @@ class Firefox(Browser):
         until(lambda: self.document(BACKGROUND).run("return !!chrome.userScripts"))
         return self
 
+    def open_panel(self):
+        """Presses the toolbar button."""
+        self.in_window(f"""const {{extension}} = WebExtensionPolicy.getByID({ADDON!r});
+            await gUnifiedExtensions.browserActionFor(extension.policy).triggerAction(window)""")
+        return self.document(EXTENSION + "panel.html")
+
     def document(self, url):
         """The one whose address starts so: a tab's, a frame's, the sidebar's or the background page."""
         return Document(self, url)
@@ -150,6 +157,33 @@ class Document:
         arguments = json.dumps([ADDON, self.url, script, sandbox])
         found = until(lambda: self.firefox.in_window(f"return ({_RUN})(...{arguments})"), 30, self.url)
         return json.loads(found)[0]
+
+    def wait(self, condition):
+        return until(lambda: self.run(f"return {condition}"), 30, condition)
+
+    def shows(self, text):
+        self.wait(f"document.body?.innerText.includes({json.dumps(text)})")
+
+    def click(self, name):
+        """With the mouse, on the control with this label or first line."""
+        x, y = self._with(name, """control.scrollIntoView({block: "nearest"});
+            const {x, y, width, height} = control.getBoundingClientRect(), middle = [x + width / 2, y + height / 2];
+            return control.contains(document.elementFromPoint(...middle)) && middle""")
+        press = f"for (const type of ['mousedown', 'mouseup']) window.synthesizeMouseEvent(type, {x}, {y}, {{clickCount: 1}})"
+        self.run(press, sandbox="system")
+
+    def fill(self, name, value):
+        self._with(name, f"""control.value = {json.dumps(value)};
+            for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, {{bubbles: true}}));
+            return true""")
+
+    def _with(self, name, code):
+        find = f"""const control = [...document.querySelectorAll("button, input, select, textarea")].findLast(each => {{
+                const name = (each.ariaLabel ?? each.labels[0]?.innerText ?? each.innerText).trim().split("\\n")[0];
+                return name === {json.dumps(name)} && !each.disabled && each.checkVisibility();
+            }});
+            if (!control) return;"""
+        return until(lambda: self.run(find + code), 30, f"“{name}”")
 
 
 _PERMISSIONS = "resource://gre/modules/ExtensionPermissions.sys.mjs"

@@ -74,9 +74,13 @@ async function asUserScript(script: Script): Promise<ScriptOutcome | undefined> 
   try {
     await chrome.userScripts.getScripts(); // missing, or throws, until the user allows it
   } catch {
+    const optional: string[] = chrome.runtime.getManifest().optional_permissions ?? [];
+    const where = optional.includes("userScripts")
+      ? "in Tabhand's settings, under Tools"
+      : "for Tabhand on the browser's extensions page";
     throw new Failure(
       "no_scripts",
-      "With no debugger, scripts need the user to allow user scripts for Tabhand on the browser's extensions page. The other tools work without.",
+      `With no debugger, scripts need the user to allow user scripts ${where}. The other tools work without.`,
     );
   }
   const [injection] = await chrome.userScripts

@@ -1,23 +1,18 @@
 // Tells the host what goes on in the tabs that its runs are using. Other tabs cost nothing.
-import type { Navigation, Owner } from "../protocol.generated";
+import type { Owner } from "../protocol.generated";
 import { detach } from "./debugger";
 import { closeLines } from "./frames";
 import { host, onHostState } from "./host";
+import { chromiumReader } from "./navigation/chromium";
+import type { Details, Phase } from "./navigation/events";
+import { firefoxReader } from "./navigation/firefox";
 
 interface Listenable<L, A extends unknown[]> {
   addListener(listener: L, ...rest: A): void;
   removeListener(listener: L): void;
 }
-interface NavigationDetails {
-  tabId: number;
-  frameId: number;
-  url: string;
-  documentLifecycle?: string;
-  error?: string;
-  processId?: number;
-  transitionType?: string;
-}
 
+const navigationReader = "getBrowserInfo" in chrome.runtime ? firefoxReader : chromiumReader;
 const watched = new Map<number, { owner: Owner; stops: (() => void)[] }>();
 const starters = [watchNavigation, watchRequests];
 
@@ -55,23 +50,13 @@ export function listen<L, A extends unknown[]>(tab: number, event: Listenable<L,
 
 function watchNavigation(tab: number): void {
   const events = chrome.webNavigation;
-  const underWay = new Map<number, number>(); // how many navigations each frame has begun and not ended
-  const report = (phase: Navigation["phase"]) => (details: NavigationDetails) => {
-    const { tabId, frameId: frame, url, documentLifecycle, error, processId, transitionType } = details;
-    if (tabId !== tab || documentLifecycle === "prerender") return;
-    // One event tells both of a navigation that failed, which has no process, and of a load that was cut short.
-    const cutShort = phase === "failed" && (processId === undefined ? !underWay.get(frame) : processId !== -1);
-    if (phase === "started") underWay.set(frame, (underWay.get(frame) ?? 0) + 1);
-    if (phase === "failed" && !cutShort) {
-      underWay.set(frame, Math.max(0, (underWay.get(frame) ?? 0) - 1));
-      if (underWay.get(frame)) return; // a later navigation has taken its place
-    }
-    if (phase === "committed") {
-      underWay.delete(frame);
-      closeLines(tab, frame);
-    }
+  const hear = navigationReader((phase, { frameId: frame, url, error, transitionType }) => {
+    if (phase === "committed") closeLines(tab, frame);
     const by_link = transitionType === "link" || transitionType === "form_submit";
-    host.notify("tabs.navigated", { tab, frame, url, by_link, ...(cutShort ? { phase: "loaded" } : { phase, error }) });
+    host.notify("tabs.navigated", { tab, frame, url, by_link, phase, error });
+  });
+  const report = (phase: Phase) => (details: Details) => {
+    if (details.tabId === tab) hear(phase, details);
   };
   // Listeners reach the browser one by one. Ends go first, or a beginning might be heard and its end missed.
   listen(tab, events.onErrorOccurred, report("failed"));

@@ -5,6 +5,7 @@ import { changeProfile, profile } from "../state/shared";
 import { showFailure } from "../toast";
 import { Switch } from "../ui/Field";
 import { Group, Row, Rows } from "../ui/Rows";
+import { UserScripts } from "./UserScripts";
 
 const DESCRIPTION_CHARS = 140;
 
@@ -29,6 +30,7 @@ export function Tools() {
                 />
               </Row>
             ))}
+            {!source && <UserScripts />}
           </Rows>
         </Group>
       ))}
