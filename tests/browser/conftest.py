@@ -20,3 +20,10 @@ def plain_agent(plain_browser):
     client = plain_browser.client()
     yield client
     client.close()
+
+
+@pytest.fixture(autouse=True)
+def tidy_firefox(request):
+    """There a resize changes the window, and each site's tab keeps a process."""
+    if is_firefox_run(request.config):
+        request.getfixturevalue("browser").tidy()

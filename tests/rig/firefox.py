@@ -98,8 +98,8 @@ class Firefox(Browser):
         remote = ["--remote-debugging-port=0", "--remote-allow-system-access"]  # for the sidebar and the browser's prompts
         with (self.user.folder / "firefox.log").open("w") as log:
             self.process = subprocess.Popen(
-                [program, "--headless", "--no-remote", *remote, "--profile", self.profile, url],
-                env=self.user.env | {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1", "MOZ_CRASHREPORTER_DISABLE": "1"},
+                [program, "--headless", "--no-remote", "--width=1280", "--height=886", *remote, "--profile", self.profile, url],
+                env=self.user.env | {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1", "MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_HEADLESS_WIDTH": "2800", "MOZ_HEADLESS_HEIGHT": "1400"},
                 start_new_session=True,
                 stdout=log,
                 stderr=log,
@@ -126,6 +126,13 @@ class Firefox(Browser):
     def in_window(self, code):
         """In the browser's own window, where its toolbar, sidebar and prompts are."""
         return self.run_in(self._window, code)
+
+    def tidy(self):
+        """Leaves one blank tab, in a view of the size that Chromium's tests have."""
+        self.in_window("""gBrowser.removeAllTabsBut(gBrowser.addTrustedTab("about:blank"), {skipWarnAboutClosingTabs: true, animate: false});
+            const {width, height} = gBrowser.tabpanels.getBoundingClientRect();
+            resizeBy(1280 - width, 800 - height)""")
+        until(lambda: self.in_window("return gBrowser.tabpanels.clientHeight === 800"))
 
     def allow_user_scripts(self):
         """As the switch in about:addons does."""

@@ -95,7 +95,7 @@ function whyUnreachable(frame: { url: string; errorOccurred: boolean } | null): 
   if (frame?.url.startsWith("file:")) {
     return 'The browser keeps Tabhand out of local files. The user can turn on "Allow access to file URLs" in the extension\'s details.';
   }
-  return "The browser keeps extensions out of this page, as it does for its own pages, its store and other extensions. Go to an http or https site with app_tabs, or ask the user to do this part.";
+  return "The browser keeps extensions out of this page, as it does for its own pages, its store, other extensions and, in Firefox, its viewers for PDF and JSON. Go to an http or https site with app_tabs, or ask the user to do this part.";
 }
 
 async function documentIn(tab: number, frame: number): Promise<DocumentInfo> {

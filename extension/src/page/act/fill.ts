@@ -10,6 +10,7 @@ import { edit, pressShortcut } from "./keyboard";
 import { refusal } from "./refusal";
 import { effects } from "./settle";
 import { nextFrame, nextTask } from "./time";
+import { pasteOf } from "./transfer";
 import { heldBy, reading } from "./values";
 import { judgeEditor, judgeFill } from "./verdict";
 
@@ -67,10 +68,13 @@ export function expectValue(attempt: Attempt, judge: (got: string) => Reading["v
   };
 }
 
-/** The browser fires `change` as a field is left, except in a window without the focus. */
+/** The browser fires `change` as a field is left, except Chromium in a window without the focus. */
 export function commit(field: Element): void {
-  if (!document.hasFocus() && isTextField(field)) fire(field, "change");
-  leave(field);
+  let owed = !document.hasFocus() && isTextField(field);
+  const hear = () => (owed = false);
+  field.addEventListener("change", hear);
+  leave(field, () => owed && fire(field, "change"));
+  field.removeEventListener("change", hear);
 }
 
 export function fire(field: Element, type: "input" | "change"): void {
@@ -115,12 +119,8 @@ async function replaceInEditor(editor: Element, text: string): Promise<void> {
   await nextFrame().then(nextTask); // `selectionchange` comes later
   checkFocus(editor);
   if (!text) return pressShortcut("Backspace");
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
-  if (paste.clipboardData !== clipboardData) paste.clipboardData?.setData("text/plain", text); // Firefox makes its own
   const before = heldBy(editor);
-  const unhandled = editor.dispatchEvent(paste);
+  const unhandled = editor.dispatchEvent(pasteOf(text));
   if (unhandled && heldBy(editor) === before && focusedElement() === editor) edit("insertText", text);
   await nextFrame();
 }

@@ -13,8 +13,15 @@ function announce(element: Element, type: "focus" | "blur", relatedTarget: Eleme
   element.dispatchEvent(new FocusEvent(bubbling, { composed: true, bubbles: true, relatedTarget }));
 }
 
+/** In a hidden tab Firefox leaves it where it was. */
+function bringCaret(to: Element): void {
+  if (document.hasFocus() || !(to instanceof HTMLElement && to.isContentEditable)) return;
+  const selection = getSelection();
+  if (!to.contains(selection?.anchorNode ?? null)) selection?.collapse(to, 0);
+}
+
 /** With none, the focus goes back to the page. */
-export function moveFocus(to: Element | null): void {
+export function moveFocus(to: Element | null, beforeBlur?: () => void): void {
   const from = focusedElement();
   left = undefined;
   if (from === to) return;
@@ -27,6 +34,8 @@ export function moveFocus(to: Element | null): void {
   if (to) (to as HTMLElement).focus({ preventScroll: true });
   else (from as HTMLElement | null)?.blur();
   listening.abort();
+  if (to && focusedElement() === to) bringCaret(to);
+  beforeBlur?.();
   if (told || focusedElement() === from) return;
   if (from && from !== document.body) announce(from, "blur", to);
   if (to) announce(to, "focus", from);
@@ -47,9 +56,12 @@ export function focusOn(target: Element): Element | null {
 }
 
 /** Many fields check or keep their value only when they are left. Keys without a target still go to this one. */
-export function leave(field: Element): void {
-  if (focusedElement() !== field) return;
-  moveFocus(null);
+export function leave(field: Element, beforeBlur: () => void): void {
+  if (focusedElement() !== field) {
+    beforeBlur();
+    return;
+  }
+  moveFocus(null, beforeBlur);
   left = new WeakRef(field);
 }
 

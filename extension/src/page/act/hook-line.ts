@@ -3,6 +3,7 @@
 
 export const ASKED = "tabhand-asked";
 export const ANSWERED = "tabhand-answered";
+export const FRAME_DUE = "tabhand-frame-due";
 
 export interface Asked {
   kind: "alert" | "confirm" | "prompt" | "popup" | "chooser";

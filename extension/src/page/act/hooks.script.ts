@@ -1,6 +1,6 @@
 // Runs in the page's own world, and only in a document that is acted on without the debugger or given a file.
 // While no action is under way nothing answers, and every function does what it always did.
-import { ANSWERED, type Answered, ASKED, type Asked, say } from "./hook-line";
+import { ANSWERED, type Answered, ASKED, type Asked, FRAME_DUE, say } from "./hook-line";
 
 const INSTALLED = Symbol.for("tabhand.hooks");
 
@@ -46,8 +46,30 @@ function hookChoosers(): void {
   }
 }
 
+/** A hidden tab draws few frames or none, so the engine calls for those that it waits on. */
+function hookFrames(): void {
+  const { requestAnimationFrame: request, cancelAnimationFrame: cancel } = window;
+  const due = new Map<number, FrameRequestCallback>();
+  window.requestAnimationFrame = (callback) => {
+    if (!document.hidden) return request(callback);
+    const id = request((time) => due.delete(id) && callback(time));
+    due.set(id, callback);
+    return id;
+  };
+  window.cancelAnimationFrame = (id) => {
+    due.delete(id);
+    cancel(id);
+  };
+  addEventListener(FRAME_DUE, () => {
+    const time = performance.now();
+    // As microtasks, so that one that throws is reported and stops no other.
+    for (const [id, callback] of due) queueMicrotask(() => due.delete(id) && callback(time));
+  });
+}
+
 if (!(INSTALLED in window)) {
   Object.defineProperty(window, INSTALLED, { value: true });
   hookDialogs();
   hookChoosers();
+  hookFrames();
 }

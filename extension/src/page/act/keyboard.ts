@@ -16,6 +16,7 @@ const COMMANDS = {
   deleteContentBackward: "delete",
   deleteContentForward: "forwardDelete",
 };
+const COMMANDS_ANNOUNCE = "wrappedJSObject" in window; // in Firefox an extension's commands fire `beforeinput`
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 function focused(): HTMLElement {
@@ -25,7 +26,7 @@ function focused(): HTMLElement {
 /** Edits at the caret. Editors that take over `beforeinput` do it themselves. */
 export function edit(inputType: keyof typeof COMMANDS, data?: string): void {
   const init = { inputType, data, bubbles: true, cancelable: true, composed: true };
-  if (focused().dispatchEvent(new InputEvent("beforeinput", init)))
+  if (COMMANDS_ANNOUNCE || focused().dispatchEvent(new InputEvent("beforeinput", init)))
     document.execCommand(COMMANDS[inputType], false, data);
 }
 

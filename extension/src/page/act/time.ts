@@ -1,4 +1,5 @@
 // A hidden tab draws no frames and slows its timers, so no wait relies on either alone.
+import { FRAME_DUE } from "./hook-line";
 
 const LONGEST_FRAME_MS = 100;
 const FRAME_MS = 17;
@@ -20,8 +21,11 @@ export function pause(milliseconds: number): Promise<void> {
 
 /** Ends after the frame callbacks that the page has asked for so far. */
 export async function nextFrame(): Promise<void> {
-  if (document.hidden) await nextTask().then(nextTask);
-  else {
+  if (document.hidden) {
+    await nextTask();
+    dispatchEvent(new Event(FRAME_DUE));
+    await nextTask();
+  } else {
     const frame = new Promise((drawn) => requestAnimationFrame(drawn)).then(() => {
       frameOverdue = false;
       return true;

@@ -10,18 +10,13 @@ import { elementAt } from "./reach";
 import { refusal } from "./refusal";
 import { effects, watchEffects } from "./settle";
 import { nextFrame, pause } from "./time";
+import { holding } from "./transfer";
 
 const CHOOSER_MS = 150;
 
 export async function upload({ files }: Files): Promise<void> {
   const attempt = current();
-  const data = new DataTransfer();
-  for (const { name, type, base64 } of files) {
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length);
-    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-    data.items.add(new File([bytes], name, { type }));
-  }
+  const data = holding(files.map(fileOf));
   const input = inputOf(attempt.target) ?? (await inputOpenedBy(attempt));
   if (input) return give(input, data);
   if (!(await drop(attempt, data))) {
@@ -30,6 +25,13 @@ export async function upload({ files }: Files): Promise<void> {
       "It was clicked, but it opens no file chooser and takes no dropped files. Use the file input, or its button.",
     );
   }
+}
+
+function fileOf({ name, type, base64 }: Files["files"][number]): File {
+  const binary = atob(base64);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new File([bytes], name, { type });
 }
 
 function inputOf(target: Element): HTMLInputElement | undefined {

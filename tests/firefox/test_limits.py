@@ -1,0 +1,49 @@
+"""Where Firefox cannot do what Chromium does, the tool's result says so."""
+
+import pytest
+
+from rig.pages import capture, evaluate, in_worker, name_of, open_as_user
+from rig.pictures import GREEN, PRIVATE, share
+
+pytestmark = [pytest.mark.firefox, pytest.mark.usefixtures("tidy_firefox")]
+
+
+def test_the_console_is_not_captured(agent, site):
+    agent.go(site.page("<script>console.error('Unheard')</script>"))
+    assert "Capture is off: the console needs the debugger" in agent.call("app_read_logs")
+
+
+def test_a_dialog_outside_an_action_is_the_users_to_close(agent, site):
+    agent.go(site.page("Asking"))
+    print(r := agent.attempt("app_evaluate", code="confirm('Sure?') && fetch('/yes')", seconds=1))
+    print(s := agent.attempt("app_snapshot"))
+    t = agent.attempt("app_interact", steps=[{"action": "dialog", "value": "accept"}])
+    assert "Next" in agent.go(site.page("Next"))
+    assert not site.sent("/yes")
+    raise AssertionError("\n".join([r.text, s.text, t.text]))
+
+
+def test_a_loop_is_not_stopped_but_its_tab_can_be_closed(agent, make_site):
+    agent.go(make_site("localhost").page("Slow"))
+    assert "may still run" in agent.attempt("app_evaluate", code="for (;;);", seconds=1).text
+    agent.call("app_tabs", action="close")
+    assert "Next" in agent.go(make_site("localhost").page("Next"))
+
+
+def test_its_viewer_for_json_is_closed_to_extensions(agent, site):
+    site.routes["/data"] = (200, {"Content-Type": "application/json"}, '{"total": 42}')
+    refusal = agent.attempt("app_tabs", action="go", url=f"{site.origin}/data")
+    assert refusal.error == "unreachable_page"
+    assert "JSON" in refusal.text
+
+
+def test_a_hidden_tab_is_captured_at_any_zoom(agent, browser, site):
+    tab = open_as_user(browser, url := site.page(PRIVATE))
+    in_worker(browser, f"await chrome.tabs.setZoom({tab['id']}, 1.5)")
+    agent.call("app_tabs", action="switch", tab=name_of(agent, url))
+    try:
+        assert evaluate(agent, "return [document.hidden, devicePixelRatio]") == [True, 1.5]
+        assert share(capture(agent)[0], "red") == 0
+        assert share(capture(agent, selector="#public")[0], GREEN) > 0.9
+    finally:
+        in_worker(browser, f"await chrome.tabs.setZoom({tab['id']}, 0)")
