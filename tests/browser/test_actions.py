@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from rig.pages import devtools, ref_of, run_at
+from rig.pages import press_as_user, ref_of, run_at
 from rig.site import until
 
 
@@ -298,12 +298,11 @@ def test_yields_to_the_user_and_shows_a_cursor_until_the_run_ends(browser, site)
     agent.go(url := site.page("""<input><button onclick="fetch('/clicked')">B</button>"""))
 
     def has_cursor():
-        found = devtools(browser, url, "Runtime.evaluate", expression="!!document.querySelector('tabhand-cursor')")
-        return found["result"]["value"]
+        return run_at(browser, url, "return !!document.querySelector('tabhand-cursor')")
 
     do(agent, step("type", "input", "Mine"), step("click", "input"))
     assert has_cursor()
-    devtools(browser, url, "Input.dispatchKeyEvent", type="keyDown", key="q", text="q")
+    press_as_user(browser, url, "q")
     output = attempt(agent, step("click", "button"))
     assert output.error == "user_active" and "Mineq" in output.text and not site.sent("/clicked")
     do(agent, step("click", "button"))

@@ -45,7 +45,7 @@ def test_results_and_errors(agent, site):
         ("return (", "SyntaxError"),
         ("throw {reason: 7}", '{"reason":7}'),
         ("await Promise.reject('No')", "No"),
-        ("const a = {}; a.a = a; return a", "circular"),
+        ("const a = {}; a.a = a; return a", "TypeError"),
         ("return 'a'.repeat(6e6)", "over 5000000"),
     ]:
         failed = agent.attempt("app_evaluate", code=code)

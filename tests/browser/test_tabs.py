@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from rig.browser import EXTENSION
-from rig.pages import capture, devtools, evaluate, in_worker, name_of, open_as_user, tab_at
+from rig.firefox import Firefox
+from rig.pages import capture, crash, evaluate, in_worker, name_of, open_as_user, tab_at
 from rig.site import until
 
 FRONT = "return (await chrome.tabs.query({active: true, lastFocusedWindow: true}))[0].id"
@@ -54,7 +55,7 @@ def test_says_why_a_page_did_not_load(agent, site):
     site.routes["/gone"] = (404, {}, "<h1>Gone</h1>")
     site.routes["/loop"] = (302, {"Location": "/loop"}, "")
     assert "answered 404" in agent.go(f"{site.origin}/gone")
-    assert "TOO_MANY_REDIRECTS" in agent.attempt("app_tabs", action="go", url=f"{site.origin}/loop").text
+    assert "redirect" in agent.attempt("app_tabs", action="go", url=f"{site.origin}/loop").text.lower()
     assert "/loop" in agent.call("app_read_logs", kind="network", levels=["error"])
     assert "Back" in agent.go(site.page("<h1>Back</h1>"))
 
@@ -76,7 +77,11 @@ def test_local_files_are_off(agent, tmp_path):
 
 
 def test_the_browsers_own_page_is_refused_with_a_remedy(agent, browser):
-    tab = open_as_user(browser, "chrome://version/")
+    if isinstance(browser, Firefox):  # which lets no extension open one
+        browser.in_window("gBrowser.addTrustedTab('about:license')")
+        tab = tab_at(browser, "about:license")
+    else:
+        tab = open_as_user(browser, "chrome://version/")
     listing = agent.call("app_tabs", action="list")
     name = [line.split()[0] for line in listing.splitlines() if "cannot use" in line][-1]
     for tool, arguments in [("app_snapshot", {}), ("app_capture", {}), ("app_evaluate", {"code": "return 1"})]:
@@ -185,15 +190,18 @@ def test_downloads_are_reported_and_readable(agent, site):
 
 
 def test_a_discarded_tab_is_woken(agent, browser, site, front):
-    tab = open_as_user(
-        browser, url := site.page("Sleepy <button onclick=\"this.after('Woke')\">Poke</button>", "/sleepy")
-    )
+    page = "Sleepy <button onclick=\"this.after('Woke')\">Poke</button>"
+    site.routes["/sleepy"] = (200, {"Cache-Control": "no-store"}, page)
+    tab = open_as_user(browser, url := f"{site.origin}/sleepy")
     name = name_of(agent, url)
-    assert in_worker(browser, f"return (await chrome.tabs.discard({tab['id']})).discarded")
+    in_worker(browser, f"await chrome.tabs.discard({tab['id']})")
+    assert in_worker(
+        browser, f"return chrome.tabs.query({{discarded: true, url: {url.replace(site.origin, '*://*')!r}}})"
+    )
     assert "Sleepy" in agent.call("app_tabs", action="switch", tab=name)
     assert len(site.sent("/sleepy")) == 2
     assert "Woke" in agent.call("app_interact", steps=[{"action": "click", "selector": "button"}])
-    assert agent.attempt("app_capture").error == "hidden_tab"
+    assert agent.attempt("app_capture").error == (None if isinstance(browser, Firefox) else "hidden_tab")
     assert in_worker(browser, FRONT) == front["id"]
 
 
@@ -208,7 +216,7 @@ def test_a_crashed_tab_says_so_or_is_reloaded(agent, browser, make_site, use):
     name = name_of(agent, url.rpartition("/")[0])
     if use == "read":
         agent.call("app_snapshot", tab=name)
-    devtools(browser, url, "Page.crash")
+    crash(browser, url)
     if use != "none":
         refusal = agent.attempt("app_snapshot", tab=name)
         assert refusal.error == "tab_crashed", refusal.text
@@ -263,6 +271,6 @@ def test_app_frames_get_no_content_script(agent, browser, site, make_site):
     url = site.page(f'<iframe src="{app}"></iframe>')
     assert "App words" not in agent.go(url)
     probe = f"""const target = {{tabId: {tab_at(browser, url)["id"]}, allFrames: true}};
-        const func = () => "tabhandPasswords" in self || "tabhandEngine" in self;
+        const func = () => "tabhandPasswords" in globalThis || "tabhandEngine" in globalThis;
         return (await chrome.scripting.executeScript({{target, func}})).map(each => each.result)"""
     assert in_worker(browser, probe) == [True, False]

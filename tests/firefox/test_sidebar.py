@@ -86,7 +86,7 @@ def test_scripts_run_once_the_user_has_allowed_them_where_the_refusal_says(firef
         panel.click(name)
     prompt = "PopupNotifications.panel.state === 'open' && PopupNotifications.panel.firstElementChild"
     until(lambda: firefox.in_window(f"return !!({prompt})"), 30, "Firefox's prompt")
-    firefox.in_window(f"const prompt = {prompt}; prompt.querySelector('.webext-perm-optional moz-checkbox, moz-checkbox, checkbox').click()")
+    firefox.in_window(f"({prompt}).querySelector('moz-checkbox, checkbox').click()")
     until(lambda: firefox.in_window(f"({prompt}).button?.click()") or in_worker(firefox, "return !!chrome.userScripts"))
     assert "42" in agent.call("app_evaluate", code="return total")
 
@@ -122,8 +122,9 @@ def test_an_app_page_has_no_privileges_and_restarts_from_its_state_with_the_side
             () => window.fetch('{site.origin}/out', {{mode: 'no-cors'}}), () => localStorage].map(can))"""
     assert page.run(reaches) == [False, False, False, True]
     assert not site.hits
-    scripts = """const {ExtensionContent} = ChromeUtils.importESModule("resource://gre/modules/ExtensionContent.sys.mjs");
-        return [Services.appinfo.remoteType.split("=")[0], ExtensionContent.getAllContentScriptGlobals(window).length]"""
+    scripts = """const {ExtensionContent: all} =
+            ChromeUtils.importESModule("resource://gre/modules/ExtensionContent.sys.mjs");
+        return [Services.appinfo.remoteType.split("=")[0], all.getAllContentScriptGlobals(window).length]"""
     assert page.run(scripts, sandbox="system") == ["webIsolated", 0]
     open_as_user(firefox, url := site.page("An ordinary page"))
     assert firefox.document(url).run(scripts, sandbox="system") == ["webIsolated", 1]

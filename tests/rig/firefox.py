@@ -1,9 +1,11 @@
-"""Real Firefox, with the built extension and a real native host, in a throwaway home. It is driven by WebDriver BiDi."""
+"""Real Firefox, with the built extension and a real native host, in a throwaway home, driven by WebDriver BiDi."""
 
 import contextlib
 import itertools
 import json
+import os
 import shutil
+import signal
 import subprocess
 import threading
 from concurrent.futures import Future
@@ -19,7 +21,7 @@ ADDON = HOST_MANIFEST["firefox"]["allowed_extensions"][0]
 UUID = "7ab4a2d0-0000-4000-8000-000000000000"  # Firefox draws one for each profile
 EXTENSION = f"moz-extension://{UUID}/"
 BACKGROUND = EXTENSION + "_generated_background_page.html"
-TEST_NAMES = ["bank", "crash", "library", "shop"]
+TEST_NAMES = ["bank", "closed", "crash", "library", "shop"]
 PREFERENCES = {
     # Automation's own preferences would turn off the pop-up blocker and the slowing of hidden tabs.
     "remote.prefs.recommended": False,
@@ -43,6 +45,7 @@ PREFERENCES = {
         toolkit.telemetry.unified""".split(),  # noqa: SIM905
         False,
     ),
+    "browser.tabs.closeWindowWithLastTab": False,
     # A profile that has been used before.
     "browser.aboutwelcome.enabled": False,
     "browser.preonboarding.enabled": False,
@@ -95,17 +98,38 @@ class Firefox(Browser):
         port_file.unlink(missing_ok=True)
         program = shutil.which("firefox")
         assert program, "The tests need `firefox` on PATH."
-        remote = ["--remote-debugging-port=0", "--remote-allow-system-access"]  # for the sidebar and the browser's prompts
+        remote = [
+            "--remote-debugging-port=0",
+            "--remote-allow-system-access",
+        ]  # for the sidebar and the browser's prompts
         with (self.user.folder / "firefox.log").open("w") as log:
             self.process = subprocess.Popen(
-                [program, "--headless", "--no-remote", "--width=1280", "--height=886", *remote, "--profile", self.profile, url],
-                env=self.user.env | {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1", "MOZ_CRASHREPORTER_DISABLE": "1", "MOZ_HEADLESS_WIDTH": "2800", "MOZ_HEADLESS_HEIGHT": "1400"},
+                [
+                    program,
+                    "--headless",
+                    "--no-remote",
+                    "--width=1280",
+                    "--height=886",
+                    *remote,
+                    "--profile",
+                    self.profile,
+                    url,
+                ],
+                env=self.user.env
+                | {
+                    "MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1",
+                    "MOZ_CRASHREPORTER_DISABLE": "1",
+                    "MOZ_HEADLESS_WIDTH": "2800",
+                    "MOZ_HEADLESS_HEIGHT": "1400",
+                },
                 start_new_session=True,
                 stdout=log,
                 stderr=log,
             )
         try:
-            port = json.loads(until(lambda: port_file.exists() and port_file.read_text(), 90, "Firefox's start"))["ws_port"]
+            port = json.loads(until(lambda: port_file.exists() and port_file.read_text(), 90, "Firefox's start"))[
+                "ws_port"
+            ]
             self.bidi = Bidi(f"ws://127.0.0.1:{port}/session")
             session = self.bidi("session.new", capabilities={"alwaysMatch": {"unhandledPromptBehavior": "ignore"}})
             self.bidi("webExtension.install", extensionData={"type": "path", "path": str(self.extension)})
@@ -129,10 +153,23 @@ class Firefox(Browser):
 
     def tidy(self):
         """Leaves one blank tab, in a view of the size that Chromium's tests have."""
-        self.in_window("""gBrowser.removeAllTabsBut(gBrowser.addTrustedTab("about:blank"), {skipWarnAboutClosingTabs: true, animate: false});
-            const {width, height} = gBrowser.tabpanels.getBoundingClientRect();
-            resizeBy(1280 - width, 800 - height)""")
-        until(lambda: self.in_window("return gBrowser.tabpanels.clientHeight === 800"))
+        self.in_window("""const kept = gBrowser.addTrustedTab("about:blank");
+            gBrowser.removeAllTabsBut(kept, {skipWarnAboutClosingTabs: true, animate: false});
+            window.usualSize ??= [1280, 800 + outerHeight - gBrowser.tabpanels.clientHeight];
+            resizeTo(...usualSize)""")
+        until(lambda: self.in_window("return outerWidth === usualSize[0] && outerHeight === usualSize[1]"))
+
+    def press(self, url, key):
+        """As the user would, who first shows the tab."""
+        (tab,) = [tab["context"] for tab in self.bidi("browsingContext.getTree")["contexts"] if tab["url"] == url]
+        self.bidi("browsingContext.activate", context=tab)
+        strokes = [{"type": kind, "value": key} for kind in ("keyDown", "keyUp")]
+        self.bidi("input.performActions", context=tab, actions=[{"type": "key", "id": "keys", "actions": strokes}])
+
+    def crash(self, url):
+        tab = f"gBrowser.browsers.find(tab => tab.currentURI.spec === {url!r})"
+        os.kill(self.in_window(f"return {tab}.browsingContext.currentWindowGlobal.osPid"), signal.SIGKILL)
+        until(lambda: self.in_window(f"return !{tab}?.frameLoader?.remoteTab"))
 
     def allow_user_scripts(self):
         """As the switch in about:addons does."""
@@ -173,16 +210,22 @@ class Document:
 
     def click(self, name):
         """With the mouse, on the control with this label or first line."""
-        x, y = self._with(name, """control.scrollIntoView({block: "nearest"});
+        x, y = self._with(
+            name,
+            """control.scrollIntoView({block: "nearest"});
             const {x, y, width, height} = control.getBoundingClientRect(), middle = [x + width / 2, y + height / 2];
-            return control.contains(document.elementFromPoint(...middle)) && middle""")
-        press = f"for (const type of ['mousedown', 'mouseup']) window.synthesizeMouseEvent(type, {x}, {y}, {{clickCount: 1}})"
-        self.run(press, sandbox="system")
+            return control.contains(document.elementFromPoint(...middle)) && middle""",
+        )
+        for event in ("mousedown", "mouseup"):
+            self.run(f"window.synthesizeMouseEvent({event!r}, {x}, {y}, {{clickCount: 1}})", sandbox="system")
 
     def fill(self, name, value):
-        self._with(name, f"""control.value = {json.dumps(value)};
+        self._with(
+            name,
+            f"""control.value = {json.dumps(value)};
             for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, {{bubbles: true}}));
-            return true""")
+            return true""",
+        )
 
     def _with(self, name, code):
         find = f"""const control = [...document.querySelectorAll("button, input, select, textarea")].findLast(each => {{
@@ -200,5 +243,6 @@ _RUN = """async (addon, url, script, sandboxName) => {
     const found = [...views, ...BrowserWindowTracker.orderedWindows.flatMap(each => each.gBrowser.browsers)]
         .flatMap(browser => browser?.browsingContext?.getAllBrowsingContextsInSubtree() ?? [])
         .find(context => context.currentWindowGlobal?.documentURI?.spec.startsWith(url));
-    return found?.currentWindowGlobal.getActor("MarionetteCommands").executeScript(script, [], {sandboxName, timeout: 60000});
+    const actor = found?.currentWindowGlobal.getActor("MarionetteCommands");
+    return actor?.executeScript(script, [], {sandboxName, timeout: 60000});
 }"""

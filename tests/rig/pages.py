@@ -62,6 +62,20 @@ def in_worker(browser, code):
     return run_at(browser, BACKGROUND if isinstance(browser, Firefox) else f"{EXTENSION}background.js", code)
 
 
+def press_as_user(browser, url, key):
+    if isinstance(browser, Firefox):
+        browser.press(url, key)
+    else:
+        devtools(browser, url, "Input.dispatchKeyEvent", type="keyDown", key=key, text=key)
+
+
+def crash(browser, url):
+    if isinstance(browser, Firefox):
+        browser.crash(url)
+    else:
+        devtools(browser, url, "Page.crash")
+
+
 def tab_at(browser, url):
     """The browser's own record of the tab, once it has loaded."""
     code = f"return (await chrome.tabs.query({{status: 'complete'}})).find(tab => tab.url === {url!r})"

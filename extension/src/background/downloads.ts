@@ -5,6 +5,8 @@ import { listen, onWatch, ownerOf } from "./watch";
 
 const MOST_RECENT = 500;
 const RECENT_MS = 60_000;
+const LATE_MS = 300; // Firefox holds back its word of a request for up to 250 ms
+const STARTED = Date.now();
 
 /** The addresses that watched tabs have lately asked for. */
 const recent = new Map<string, { tab: number; at: number }>();
@@ -24,6 +26,7 @@ async function sourceOf({ url, referrer }: chrome.downloads.DownloadItem): Promi
     const asked = recent.get(keyOf(url));
     return asked && Date.now() - asked.at < RECENT_MS && ownerOf(asked.tab) ? asked.tab : undefined;
   };
+  if (!known() && /^https?:/.test(url)) await new Promise((resolve) => setTimeout(resolve, LATE_MS));
   if (known() || /^https?:/.test(url)) return known();
   // A file made in the page, with no debugger to announce it: it is a run's only if no other tab could have made it.
   const origin = URL.parse(url.startsWith("blob:") ? url : referrer)?.origin;
@@ -56,7 +59,8 @@ onDebuggerEvent("Page.downloadWillBegin", ({ tabId }, { url }: { url: string }) 
 
 chrome.downloads.onCreated.addListener((item) => {
   // At its start the browser also announces the downloads of its history, which have ended.
-  if (item.byExtensionId || item.state !== "in_progress") return;
+  // Firefox may announce a small new one only once that has ended too.
+  if (item.byExtensionId || (item.state !== "in_progress" && Date.parse(item.startTime) < STARTED)) return;
   sources.set(item.id, sourceOf(item));
   void report(item);
 });

@@ -2,13 +2,17 @@
 import type { Identity, Typed } from "../page/line";
 import type { ChildFrame, DocumentInfo } from "../protocol.generated";
 import { Failure } from "../rpc";
+import { IN_FIREFOX } from "./firefox";
 import { host } from "./host";
 import { PageLine } from "./page-line";
 
 const ENGINE = ["watch.js", "page.js"];
 const APP_URL = /^https?:\/\/tabhand-app-[0-9a-f]{32}\.localhost\b/;
 const SIBLING_MS = 1_000;
+const NOT_LOADED = "The page did not load. Reload it or go to another URL with app_tabs.";
 
+/** The watched tabs that show Firefox's error page, which never answers and is not told apart by `getFrame`. */
+export const errorPages = new Set<number>();
 const lines = new Map<number, Map<number, PageLine>>();
 const opening = new Map<string, Promise<PageLine>>();
 /** What each origin's sensitive fields have held in a tab. Its next page may repeat that, and cannot know by itself. */
@@ -49,8 +53,35 @@ export function closeLines(tab: number, frame = 0): void {
   else for (const line of linesOf(tab)) line.close();
 }
 
-async function open(tab: number, frame: number): Promise<PageLine> {
-  await inject(tab, frame);
+const look = (tabId: number, frameId: number) => chrome.webNavigation.getFrame({ tabId, frameId }).catch(() => null);
+
+/** It was discarded, or it crashed. Firefox then goes on naming the page that was there. */
+export async function hasLostPage({ id = -1, url = "", status, discarded }: chrome.tabs.Tab): Promise<boolean> {
+  if (status === "unloaded" || discarded) return true;
+  if (!IN_FIREFOX || status !== "complete" || !/^https?:/.test(url)) return false;
+  return /^about:(blank|tabcrashed)/.test((await look(id, 0))?.url ?? "");
+}
+
+async function open(tabId: number, frameId: number): Promise<PageLine> {
+  const [before, tab] = await Promise.all([look(tabId, frameId), chrome.tabs.get(tabId).catch(() => null)]);
+  // A tab is woken when a run takes it up, so only a crash leaves it without a page.
+  if (tab && (await hasLostPage(tab))) throw new Failure("tab_crashed", "The page crashed. Reload it with app_tabs.");
+  if (errorPages.has(tabId)) throw new Failure("unreachable_page", NOT_LOADED);
+  const refuse = async (): Promise<never> => {
+    const now = await look(tabId, frameId);
+    if (now?.documentId !== before?.documentId) throw new Failure("navigated", "The page changed. Look again.");
+    throw new Failure("unreachable_page", whyUnreachable(now));
+  };
+  if (before && APP_URL.test(before.url)) return refuse();
+  await chrome.scripting
+    .executeScript({ target: { tabId, frameIds: [frameId] }, files: ENGINE, injectImmediately: true })
+    .catch(refuse);
+  // In its own pages Firefox runs nothing, and calls that a success.
+  const doubtful = IN_FIREFOX && !frameId && !/^(https?|file):/.test(before?.url ?? "");
+  return doubtful ? connect(tabId, frameId).catch(refuse) : connect(tabId, frameId);
+}
+
+async function connect(tab: number, frame: number): Promise<PageLine> {
   const onTyped = ({ typed, replaces }: Typed): void => {
     const held = echoesOf(tab, line.identity?.origin);
     held.delete(replaces);
@@ -71,27 +102,8 @@ async function open(tab: number, frame: number): Promise<PageLine> {
   return line;
 }
 
-async function inject(tabId: number, frameId: number): Promise<void> {
-  const look = () => chrome.webNavigation.getFrame({ tabId, frameId }).catch(() => null);
-  const [before, tab] = await Promise.all([look(), chrome.tabs.get(tabId).catch(() => null)]);
-  // A tab is woken when a run takes it up, so only a crash leaves it without a page.
-  if (tab?.status === "unloaded") throw new Failure("tab_crashed", "The page crashed. Reload it with app_tabs.");
-  try {
-    if (before && APP_URL.test(before.url)) throw new Error("an app page");
-    await chrome.scripting.executeScript({
-      target: { tabId, frameIds: [frameId] },
-      files: ENGINE,
-      injectImmediately: true,
-    });
-  } catch {
-    const now = await look();
-    if (now?.documentId !== before?.documentId) throw new Failure("navigated", "The page changed. Look again.");
-    throw new Failure("unreachable_page", whyUnreachable(now));
-  }
-}
-
 function whyUnreachable(frame: { url: string; errorOccurred: boolean } | null): string {
-  if (frame?.errorOccurred) return "The page did not load. Reload it or go to another URL with app_tabs.";
+  if (frame?.errorOccurred) return NOT_LOADED;
   if (frame?.url.startsWith("file:")) {
     return 'The browser keeps Tabhand out of local files. The user can turn on "Allow access to file URLs" in the extension\'s details.';
   }

@@ -4,6 +4,7 @@ import { Failure } from "../rpc";
 import { command, isAttached } from "./debugger";
 import { host } from "./host";
 import { findStoredSecret, learnSecrets, scrubber } from "./secrets";
+import { listen } from "./watch";
 
 const LONGEST_RESULT = 5_000_000;
 const STOP_MS = 100; // the debugger's own limit stops a loop, and must come first
@@ -83,7 +84,13 @@ async function asUserScript(script: Script): Promise<ScriptOutcome | undefined> 
       `With no debugger, scripts need the user to allow user scripts ${where}. The other tools work without.`,
     );
   }
-  const [injection] = await chrome.userScripts
+  // Firefox keeps a page that is left for going back to, and with it the script's unanswered call.
+  const left = Promise.withResolvers<[]>();
+  const hear = ({ tabId, frameId }: { tabId: number; frameId: number }): void => {
+    if (tabId === script.tab && !frameId) setTimeout(left.resolve, STOP_MS, []); // a result may be on its way
+  };
+  listen(script.tab, chrome.webNavigation.onCommitted, hear);
+  const running = chrome.userScripts
     .execute({
       target: { tabId: script.tab },
       js: [{ code: sourceOf(script) }],
@@ -91,6 +98,8 @@ async function asUserScript(script: Script): Promise<ScriptOutcome | undefined> 
       injectImmediately: true,
     })
     .catch(() => []);
+  const [injection] = await Promise.race([running, left.promise]);
+  chrome.webNavigation.onCommitted.removeListener(hear);
   if (!injection) return { end: "interrupted", text: "" };
   const unexplained = "The browser gave no result: the script has a syntax error, or its page went away.";
   return (injection.result as ScriptOutcome | null) ?? { end: "threw", text: String(injection.error ?? unexplained) };

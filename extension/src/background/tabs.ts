@@ -2,7 +2,7 @@
 import type { TabInfo } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { joinGroup } from "./background-tabs";
-import { linesOf } from "./frames";
+import { hasLostPage, linesOf } from "./frames";
 import { host } from "./host";
 import { scrubber } from "./secrets";
 import { onUnwatch, unwatch, watch } from "./watch";
@@ -74,10 +74,10 @@ host.handle("tabs.open", async (owner) => {
 });
 
 host.handle("tabs.watch", async ({ tab, owner }) => {
-  const { discarded, status, autoDiscardable } = await find(tab);
+  const found = await find(tab);
   watch(tab, owner);
-  if (autoDiscardable) keepLoaded(tab);
-  if (discarded || status === "unloaded") await wake(tab);
+  if (found.autoDiscardable) keepLoaded(tab);
+  if (await hasLostPage(found)) await wake(tab);
   const now = await find(tab);
   if (now.width !== 0) return describe(now);
   // A tab that was discarded or restored has no size until it is first shown.

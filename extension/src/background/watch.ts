@@ -1,7 +1,8 @@
 // Tells the host what goes on in the tabs that its runs are using. Other tabs cost nothing.
 import type { Owner } from "../protocol.generated";
 import { detach } from "./debugger";
-import { closeLines } from "./frames";
+import { IN_FIREFOX } from "./firefox";
+import { closeLines, errorPages } from "./frames";
 import { host, onHostState } from "./host";
 import { chromiumReader } from "./navigation/chromium";
 import type { Details, Phase } from "./navigation/events";
@@ -12,7 +13,7 @@ interface Listenable<L, A extends unknown[]> {
   removeListener(listener: L): void;
 }
 
-const navigationReader = "getBrowserInfo" in chrome.runtime ? firefoxReader : chromiumReader;
+const navigationReader = IN_FIREFOX ? firefoxReader : chromiumReader;
 const watched = new Map<number, { owner: Owner; stops: (() => void)[] }>();
 const starters = [watchNavigation, watchRequests];
 
@@ -38,6 +39,7 @@ export function watch(tab: number, owner: Owner): void {
 export async function unwatch(tab: number): Promise<void> {
   for (const stop of watched.get(tab)?.stops ?? []) stop();
   watched.delete(tab);
+  errorPages.delete(tab);
   closeLines(tab);
   await detach(tab);
 }

@@ -5,6 +5,7 @@ import { locate } from "./dom/locate";
 import { rectsToMask } from "./dom/masks";
 import { shownRefs } from "./dom/refs";
 import { closest, contains, lineage, queryAll } from "./dom/tree";
+import { IN_FIREFOX } from "./firefox";
 import { frameElement, frameKey } from "./frames";
 import type { PageHandlers, Visit } from "./visit";
 
@@ -77,7 +78,8 @@ function frameBoxOf(element: Element): FrameBox[] {
   const drawn = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   if (!(element instanceof HTMLElement && drawn && inView(outer))) return [];
   const key = frameKey(element as HTMLIFrameElement);
-  if (closest(element, isTurned)) return [{ key, box: boxOf(outer), upright: false }];
+  // Firefox does not draw a zoomed frame where it says that its content is.
+  if (closest(element, isTurned) || (IN_FIREFOX && element.currentCSSZoom !== 1)) return [{ key, box: boxOf(outer), upright: false }];
   const style = getComputedStyle(element);
   const edge = (side: string) =>
     Number.parseFloat(style.getPropertyValue(`border-${side}-width`)) +

@@ -51,6 +51,10 @@ class Prompts:
         """For the dialog step itself, which comes when all is over."""
         dialogs, self.heard = self.dialogs, []
         if not dialogs:
-            raise Failure("no_dialog", "No dialog is open. One that the page draws is answered by a click.")
+            raise Failure(
+                "no_dialog",
+                "No step opened a dialog, and with no debugger only the user can see or close any other. "
+                "One that the page draws is answered by a click.",
+            )
         if step.accepts and not any(dialog.accepted or dialog.kind == "alert" for dialog in dialogs):
             raise Failure("no_dialog", f"The dialog could not be kept open here, and was dismissed. {HOW_TO_ACCEPT}")

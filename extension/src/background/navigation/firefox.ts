@@ -3,6 +3,7 @@
 // - A download completes without a commit.
 // - A failure is a bare number. An error page is then committed under the wanted URL, and its own URL names the cause.
 // - A new tab's blank page is told of after the tab has been sent on.
+import { errorPages } from "../frames";
 import type { Details, Hear } from "./events";
 
 const ABORTED = "Error code 2152398850"; // NS_BINDING_ABORTED
@@ -57,12 +58,15 @@ export function firefoxReader(tell: Hear): Hear {
       if (frame.awaited !== url) tell(phase, details);
     } else if (frame.failure) {
       const cause = ERROR_PAGE.exec(url)?.[2];
-      if (cause) end(frame, frame.failure, cause);
+      if (!cause) return;
+      if (id === 0) errorPages.add(details.tabId);
+      end(frame, frame.failure, cause);
     } else if (phase === "failed" && error !== ABORTED) {
       endWhenQuiet({ ...frame, failure: details }, details, ERROR_PAGE_MS);
     } else if (phase === "failed" || (phase === "loaded" && frame.awaited)) {
       endWhenQuiet(frame, details, QUIET_MS);
     } else {
+      if (phase === "committed" && id === 0) errorPages.delete(details.tabId);
       if (phase === "committed" || (phase === "moved" && frame.awaited === url)) reset(id);
       tell(phase, details);
     }

@@ -2,6 +2,7 @@
 import type { Key, Stroke } from "../../protocol.generated";
 import { closest, focusedElement, queryAll } from "../dom/tree";
 import { isVisible } from "../dom/visible";
+import { IN_FIREFOX } from "../firefox";
 import { isReadOnly, isTextField, kindOf } from "./controls";
 import { FOCUSABLE, moveFocus } from "./focus";
 import { nearestScroller } from "./scroll";
@@ -16,7 +17,6 @@ const COMMANDS = {
   deleteContentBackward: "delete",
   deleteContentForward: "forwardDelete",
 };
-const COMMANDS_ANNOUNCE = "wrappedJSObject" in window; // in Firefox an extension's commands fire `beforeinput`
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 function focused(): HTMLElement {
@@ -26,7 +26,8 @@ function focused(): HTMLElement {
 /** Edits at the caret. Editors that take over `beforeinput` do it themselves. */
 export function edit(inputType: keyof typeof COMMANDS, data?: string): void {
   const init = { inputType, data, bubbles: true, cancelable: true, composed: true };
-  if (COMMANDS_ANNOUNCE || focused().dispatchEvent(new InputEvent("beforeinput", init)))
+  // In Firefox an extension's command fires the event by itself.
+  if (IN_FIREFOX || focused().dispatchEvent(new InputEvent("beforeinput", init)))
     document.execCommand(COMMANDS[inputType], false, data);
 }
 
