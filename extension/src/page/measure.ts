@@ -79,7 +79,8 @@ function frameBoxOf(element: Element): FrameBox[] {
   if (!(element instanceof HTMLElement && drawn && inView(outer))) return [];
   const key = frameKey(element as HTMLIFrameElement);
   // Firefox does not draw a zoomed frame where it says that its content is.
-  if (closest(element, isTurned) || (IN_FIREFOX && element.currentCSSZoom !== 1)) return [{ key, box: boxOf(outer), upright: false }];
+  if (closest(element, isTurned) || (IN_FIREFOX && element.currentCSSZoom !== 1))
+    return [{ key, box: boxOf(outer), upright: false }];
   const style = getComputedStyle(element);
   const edge = (side: string) =>
     Number.parseFloat(style.getPropertyValue(`border-${side}-width`)) +

@@ -17,7 +17,7 @@ const NEEDS_GESTURE = ["ui/message", "ui/open-link", "ui/request-display-mode"];
 
 export class Frame implements BridgeOwner {
   /** Holds the iframe in a shadow root, which keeps it out of `parent.frames` and so out of other pages' reach. */
-  readonly element = document.createElement("div");
+  element = document.createElement("div");
   readonly height = signal(DEFAULT_HEIGHT);
   readonly logs = signal<string[]>([]);
   private readonly iframe = document.createElement("iframe");
@@ -31,6 +31,7 @@ export class Frame implements BridgeOwner {
   private fromHost: McpUiHostContext = {};
   private second = { began: 0, messages: 0 };
   private ended = false;
+  private closed = false;
 
   constructor(
     private readonly host: HostPeer,
@@ -42,18 +43,31 @@ export class Frame implements BridgeOwner {
     this.iframe.setAttribute("sandbox", sandbox);
     Object.assign(this.iframe, { allow, title, referrerPolicy: "no-referrer", src: url });
     this.iframe.style.cssText = "display: block; width: 100%; height: 100%; border: 0";
-    this.element.className = "app-frame";
-    this.element.attachShadow({ mode: "open" }).append(this.iframe);
     this.transport = {
       start: async () => {},
       send: async (message) => this.iframe.contentWindow?.postMessage(message, this.origin.replace(/^null$/, "*")),
       close: async () => this.transport.onclose?.(),
     };
-    this.sizing.observe(this.element);
     addEventListener("message", this.hear);
   }
 
+  /** The iframe moves to a new holder: `append` would reload it, and so would moving its holder in Firefox. */
+  moveTo(parent: HTMLElement): void {
+    if (this.closed) return;
+    const left = this.element;
+    this.element = parent.appendChild(document.createElement("div"));
+    this.element.className = "app-frame";
+    this.element.style.height = "100%";
+    const root = this.element.attachShadow({ mode: "open" });
+    if (this.iframe.isConnected) root.moveBefore(this.iframe, null);
+    else root.append(this.iframe);
+    left.remove();
+    this.sizing.disconnect();
+    this.sizing.observe(this.element);
+  }
+
   close(): void {
+    this.closed = true;
     this.stopListening();
     this.sizing.disconnect();
     void this.bridge?.close();

@@ -34,8 +34,7 @@ export class Stage {
       // A moment's grace, in which an anchor can take it before it loses its size.
       setTimeout(() => frame.element.parentNode === this.awake && this.hide(frame), SETTLE_MS);
     });
-    frame.element.style.height = "100%";
-    this.awake.append(frame.element);
+    frame.moveTo(this.awake);
     this.frames.value = new Map(this.frames.peek()).set(mount.instance, frame);
   }
 
@@ -52,14 +51,14 @@ export class Stage {
 
   /** Returns a function that hides the frame again. Call that before the anchor leaves the document. */
   show(frame: Frame, anchor: HTMLElement): () => void {
-    anchor.moveBefore(frame.element, null); // `append` would reload it
+    frame.moveTo(anchor);
     return () => {
       if (frame.element.parentNode === anchor) this.hide(frame);
     };
   }
 
   private hide(frame: Frame): void {
-    (frame.mount.retained ? this.awake : this.asleep).moveBefore(frame.element, null);
+    frame.moveTo(frame.mount.retained ? this.awake : this.asleep);
   }
 
   private frame(instance: string): Frame | undefined {
