@@ -9,9 +9,10 @@ import { PageLine } from "./page-line";
 const ENGINE = ["watch.js", "page.js"];
 const APP_URL = /^https?:\/\/tabhand-app-[0-9a-f]{32}\.localhost\b/;
 const SIBLING_MS = 1_000;
+const CRASHED = "The page crashed. Reload it with app_tabs.";
 const NOT_LOADED = "The page did not load. Reload it or go to another URL with app_tabs.";
 
-/** The watched tabs that show Firefox's error page, which never answers and is not told apart by `getFrame`. */
+/** The watched tabs that show Firefox's error page, which `getFrame` does not tell apart. */
 export const errorPages = new Set<number>();
 const lines = new Map<number, Map<number, PageLine>>();
 const opening = new Map<string, Promise<PageLine>>();
@@ -55,17 +56,16 @@ export function closeLines(tab: number, frame = 0): void {
 
 const look = (tabId: number, frameId: number) => chrome.webNavigation.getFrame({ tabId, frameId }).catch(() => null);
 
-/** It was discarded, or it crashed. Firefox then goes on naming the page that was there. */
-export async function hasLostPage({ id = -1, url = "", status, discarded }: chrome.tabs.Tab): Promise<boolean> {
-  if (status === "unloaded" || discarded) return true;
-  if (!IN_FIREFOX || status !== "complete" || !/^https?:/.test(url)) return false;
-  return /^about:(blank|tabcrashed)/.test((await look(id, 0))?.url ?? "");
+/** In its own pages, and in what is left of a crashed tab, Firefox runs nothing and calls that a success. */
+async function runsNothing(tabId: number): Promise<boolean> {
+  const probe = chrome.scripting.executeScript({ target: { tabId }, func: () => true, injectImmediately: true });
+  return probe.then(([top]) => !top?.result).catch(() => false);
 }
 
 async function open(tabId: number, frameId: number): Promise<PageLine> {
   const [before, tab] = await Promise.all([look(tabId, frameId), chrome.tabs.get(tabId).catch(() => null)]);
   // A tab is woken when a run takes it up, so only a crash leaves it without a page.
-  if (tab && (await hasLostPage(tab))) throw new Failure("tab_crashed", "The page crashed. Reload it with app_tabs.");
+  if (tab?.status === "unloaded" || tab?.discarded) throw new Failure("tab_crashed", CRASHED);
   if (errorPages.has(tabId)) throw new Failure("unreachable_page", NOT_LOADED);
   const refuse = async (): Promise<never> => {
     const now = await look(tabId, frameId);
@@ -76,9 +76,11 @@ async function open(tabId: number, frameId: number): Promise<PageLine> {
   await chrome.scripting
     .executeScript({ target: { tabId, frameIds: [frameId] }, files: ENGINE, injectImmediately: true })
     .catch(refuse);
-  // In its own pages Firefox runs nothing, and calls that a success.
-  const doubtful = IN_FIREFOX && !frameId && !/^(https?|file):/.test(before?.url ?? "");
-  return doubtful ? connect(tabId, frameId).catch(refuse) : connect(tabId, frameId);
+  return connect(tabId, frameId).catch(async (failure) => {
+    if (!IN_FIREFOX || !(await runsNothing(tabId))) throw failure;
+    if (/^https?:/.test(tab?.url ?? "")) throw new Failure("tab_crashed", CRASHED);
+    return refuse();
+  });
 }
 
 async function connect(tab: number, frame: number): Promise<PageLine> {

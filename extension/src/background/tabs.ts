@@ -2,12 +2,14 @@
 import type { TabInfo } from "../protocol.generated";
 import { Failure } from "../rpc";
 import { joinGroup } from "./background-tabs";
-import { hasLostPage, linesOf } from "./frames";
+import { IN_FIREFOX } from "./firefox";
+import { linesOf } from "./frames";
 import { host } from "./host";
 import { scrubber } from "./secrets";
 import { onUnwatch, unwatch, watch } from "./watch";
 
 const USUAL_VIEW = { width: 1_280, height: 800 };
+const RESIZE_MS = 2_000;
 
 function describe(tab: chrome.tabs.Tab, active = false): TabInfo {
   const { id = -1, url, pendingUrl, title = "", status, frozen = false } = tab;
@@ -74,10 +76,10 @@ host.handle("tabs.open", async (owner) => {
 });
 
 host.handle("tabs.watch", async ({ tab, owner }) => {
-  const found = await find(tab);
+  const { discarded, status, autoDiscardable } = await find(tab);
   watch(tab, owner);
-  if (found.autoDiscardable) keepLoaded(tab);
-  if (await hasLostPage(found)) await wake(tab);
+  if (autoDiscardable) keepLoaded(tab);
+  if (discarded || status === "unloaded") await wake(tab);
   const now = await find(tab);
   if (now.width !== 0) return describe(now);
   // A tab that was discarded or restored has no size until it is first shown.
@@ -123,5 +125,11 @@ host.handle("tabs.resize", async ({ tab, width, height }) => {
     width: width + (frame.width ?? 0) - (view.width ?? 0),
     height: height + (frame.height ?? 0) - (view.height ?? 0),
   });
+  // Firefox answers first, and then resizes. A screen that is too small leaves the size unmet.
+  for (const end = Date.now() + RESIZE_MS; IN_FIREFOX && Date.now() < end; ) {
+    await new Promise((resolve) => setTimeout(resolve, RESIZE_MS / 20));
+    const now = await find(tab);
+    if (now.width === width && now.height === height) break;
+  }
   return {};
 });

@@ -78,9 +78,7 @@ function frameBoxOf(element: Element): FrameBox[] {
   const drawn = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
   if (!(element instanceof HTMLElement && drawn && inView(outer))) return [];
   const key = frameKey(element as HTMLIFrameElement);
-  // Firefox does not draw a zoomed frame where it says that its content is.
-  if (closest(element, isTurned) || (IN_FIREFOX && element.currentCSSZoom !== 1))
-    return [{ key, box: boxOf(outer), upright: false }];
+  if (closest(element, isTurned) || isMisdrawn(element)) return [{ key, box: boxOf(outer), upright: false }];
   const style = getComputedStyle(element);
   const edge = (side: string) =>
     Number.parseFloat(style.getPropertyValue(`border-${side}-width`)) +
@@ -93,6 +91,12 @@ function frameBoxOf(element: Element): FrameBox[] {
     height: outer.height - (edge("top") + edge("bottom")) * down,
   };
   return [{ key, box, upright: true }];
+}
+
+/** Firefox's capture does not draw a zoomed frame's content where that frame says it is. */
+function isMisdrawn(frame: HTMLElement): boolean {
+  const foreign = !(frame as HTMLIFrameElement).contentDocument;
+  return IN_FIREFOX && (frame.currentCSSZoom !== 1 || (foreign && devicePixelRatio !== 1));
 }
 
 function isTurned(element: Element): boolean {

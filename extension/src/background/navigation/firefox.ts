@@ -3,13 +3,14 @@
 // - A download completes without a commit.
 // - A failure is a bare number. An error page is then committed under the wanted URL, and its own URL names the cause.
 // - A new tab's blank page is told of after the tab has been sent on.
-import { errorPages } from "../frames";
+import { closeLines, errorPages } from "../frames";
 import type { Details, Hear } from "./events";
 
 const ABORTED = "Error code 2152398850"; // NS_BINDING_ABORTED
 const NO_PAGE = "net::ERR_ABORTED"; // the host's word for it
 const ERROR_PAGE = /^about:(neterror|certerror|blocked|httpsonlyerror)\?e=(\w+)/;
 const QUIET_MS = 100;
+const SWITCH_MS = 2_000; // for a new process, on a busy machine
 const ERROR_PAGE_MS = 5_000;
 
 interface Frame {
@@ -37,7 +38,7 @@ export function firefoxReader(tell: Hear): Hear {
     if (!frame.awaited || frame.failure) tell("loaded", { ...details, error: undefined });
   }
 
-  /** The tab's own status holds steady through a change of process. */
+  /** Not while the tab says that it is loading. */
   function endWhenQuiet(frame: Frame, details: Details, wait: number): void {
     const doubt = setTimeout(async () => {
       const tab = await chrome.tabs.get(details.tabId).catch(() => undefined);
@@ -60,11 +61,13 @@ export function firefoxReader(tell: Hear): Hear {
       const cause = ERROR_PAGE.exec(url)?.[2];
       if (!cause) return;
       if (id === 0) errorPages.add(details.tabId);
+      closeLines(details.tabId, id);
       end(frame, frame.failure, cause);
     } else if (phase === "failed" && error !== ABORTED) {
       endWhenQuiet({ ...frame, failure: details }, details, ERROR_PAGE_MS);
     } else if (phase === "failed" || (phase === "loaded" && frame.awaited)) {
-      endWhenQuiet(frame, details, QUIET_MS);
+      const maySwitch = frame.awaited && (phase === "failed" || frame.awaited !== url);
+      endWhenQuiet(frame, details, maySwitch ? SWITCH_MS : QUIET_MS);
     } else {
       if (phase === "committed" && id === 0) errorPages.delete(details.tabId);
       if (phase === "committed" || (phase === "moved" && frame.awaited === url)) reset(id);

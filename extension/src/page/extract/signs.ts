@@ -57,8 +57,7 @@ function neighbours(root: Element): Element[] {
 export function isLoading(root: Element): boolean {
   const near = [...neighbours(root), ...(root.lastElementChild ? [root.lastElementChild] : [])];
   const marked = [root, ...near].flatMap((each) => (each.matches(BUSY) ? [each] : [...each.querySelectorAll(BUSY)]));
-  const says = (each: Element) =>
-    each.textContent.length < 200 && LOADING.test(wordsOf(each));
+  const says = (each: Element) => each.textContent.length < 200 && LOADING.test(wordsOf(each));
   return (
     marked.some((each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true })) || near.some(says)
   );
