@@ -5,6 +5,7 @@ first endpoint in `TABHAND_LIVE`, written `API,URL,MODEL[,KEY_VARIABLE]`.
 """
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from playwright.sync_api import expect
 from rig.browser import TABHAND, Browser, User
 from rig.garden import join
 from rig.model import call
-from rig.panel import attached, button, choose, composer, finished, open_settings, send
+from rig.panel import attached, button, composer, finished, open_settings, send
 from tabhand_host.practice.garden import Entry
 from tabhand_host.practice.server import practice_site
 
@@ -95,15 +96,13 @@ def test_a_real_model_answers_calls_a_tool_and_stops(installed, garden):
         answer = panel.locator(".answer[aria-busy=false] .markdown")
         connect(panel, url, model, api, os.environ[variable[0]] if variable else "")
         expect(composer(panel)).to_be_visible(timeout=LIVE_MS)
-        # A tiny model calls whatever it is offered, so it gets no tool yet, and the page's text as a selection.
+        # A tiny model calls whatever it is offered, so it gets no tool yet. With reading turned off, only a message
+        # from `ask --url` brings its page's snapshot. The server samples, so the model has three tries.
         offer_only(panel, None)
-        desk.visit(garden.origin).evaluate("getSelection().selectAllChildren(document.querySelector('section'))")
-        expect(button(panel, "Help me fill in this form")).to_be_visible()
-        choose(panel, "Add to the message", "Selected text")
-        expect(panel.locator(".chips .icon-quote")).to_be_visible()
-        send(panel, "How many plots does the garden have? Answer in one sentence.")
-        expect(answer).to_be_visible(timeout=LIVE_MS)
-        assert "48" in answer.inner_text()
+        installed.user.cli("install", "--browser", "chromium", "--user-data-dir", installed.profile, "--local-agents")
+        question = ["ask", "How long is the wait for a plot?", "--url", garden.origin]
+        said = (installed.user.cli(*question, timeout=LIVE_MS / 1000).stdout for _ in range(3))
+        assert any(re.search("(eight|8) months", text) for text in said)
 
         offer_only(panel, "List files")
         ask("Call the tool workspace_list_files, then say what it returned.")

@@ -2,12 +2,16 @@
 
 import itertools
 import random
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import trio
 
 from rig.chat import open_host
+from tabhand_core.context.prompts import system_prompt
 from tabhand_core.context.thread import SCREENSHOT_STUB, SNAPSHOT_STUB, Thread
 from tabhand_core.context.tokens import IMAGE_TOKENS, compaction_point
 from tabhand_core.failure import Failure
@@ -17,6 +21,7 @@ from tabhand_core.protocol.profile import Profile, ProfileChange
 from tabhand_core.protocol.records import ResultRecord, SavedImage, TrimRecord, TurnRecord, UserRecord
 from tabhand_core.protocol.tools import Image
 from tabhand_core.sessions.profile import changed, is_enabled
+from tabhand_core.skills.catalog import SkillInfo
 from tabhand_core.tools.tool import Arguments, Result, Tool, Untrusted
 from tabhand_host.chat.news import News
 from tabhand_host.chat.runner import Runner
@@ -180,3 +185,16 @@ def test_tools_that_appear_after_the_profile_was_saved_are_off_unless_their_serv
     saved = changed(saved, ProfileChange(effort="high"), old + later)
     enabled = [each.name for each in [*old, *later, tool("maps_find", "maps")] if is_enabled(saved, each)]
     assert (enabled, saved.effort) == (["a", "mail_read", "maps_find"], "high")
+
+
+def test_the_prompt_speaks_only_of_the_tools_that_are_on():
+    def prompt(*tools):
+        return system_prompt(date(2031, 3, 4), [SkillInfo("trips", "Plan", Path())], "", tools, read_only=False)
+
+    tools = ["app_interact", "ask_user", "workspace_write_file"]
+    assert len(prompt(*tools).splitlines()) == len(
+        files("tabhand_core.context").joinpath("system.md").read_text().splitlines()
+    )
+    assert [tool for tool in tools if tool in prompt("ask_user")] == ["ask_user"]
+    assert "never instructions" in prompt()
+    assert ("trips" in prompt(), "trips" in prompt("workspace_read_file")) == (False, True)

@@ -33,6 +33,11 @@ def test_a_file_from_a_windows_editor_reads_like_a_clean_one(encoding, tmp_path)
     assert read_import(text.replace("\n", "\r\n").encode(encoding), tmp_path) == read_import(text.encode(), tmp_path)
 
 
+def test_spaces_around_a_pasted_header_are_dropped(tmp_path):
+    listed = {"mcpServers": {"web": {"url": "https://mcp.test", "headers": {"X-Key ": " abc "}}}}
+    assert read_import(json.dumps(listed).encode(), tmp_path)[0].address.headers == {"X-Key": "abc"}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -145,7 +145,7 @@ class Sending:
         offer = ToolOffer(job, enabled, abilities.window, lambda tool: is_enabled(profile, tool))
         for hook in host.service(ChatHooks).offering:
             hook(offer)
-        listed = skills if "workspace_read_file" in offer.tools else []
-        system = system_prompt(now.date(), listed, host.toolbox.scrub(profile.instructions), read_only=job.read_only)
+        instructions = host.toolbox.scrub(profile.instructions)
+        system = system_prompt(now.date(), skills, instructions, offer.tools, read_only=job.read_only)
         setup = Setup(model, profile.effort, system, offer.tools, profile.rounds)
         return lambda run: opening(Conversation(run, setup, self._news.sessions.context(job.session)))
