@@ -97,6 +97,14 @@ async def test_a_passing_fault_is_retried_with_growing_waits_and_then_named(api,
     assert failure.code == "provider_down" and "Try later" in failure.message
 
 
+async def test_a_job_under_way_outlasts_an_outage_of_minutes(autojump_clock):
+    provider = Provider("anthropic", FINE, *[complaint("Try later", 503)] * 7, FINE, root="https://models.test")
+    model = provider.model()
+    for _ in range(2):
+        await model.complete(HELLO, provider.deltas.append)
+    assert provider.requests[-1].at - provider.requests[0].at > 150
+
+
 @pytest.mark.parametrize(
     ("reply", "wait"),
     [

@@ -18,7 +18,7 @@ from tabhand_host.providers.prompt import Json, Prompt, Target, prepare
 from tabhand_host.providers.quirks import Objection
 from tabhand_host.providers.reply import Reply
 
-BACK_OFF_SECONDS = (0.25, 2, 6, 15)
+BACK_OFF_SECONDS = (0.25, 2, 6, 15, 30, 60, 120)
 MOST_WAIT_SECONDS = 120  # a longer Retry-After is reported, not sat out
 THINKING_SECONDS = 300  # silence before the answer, while the model reads or reasons
 LOCAL_THINKING_SECONDS = 900  # a CPU takes minutes over a long prompt
@@ -28,6 +28,7 @@ MOST_REPLY_SECONDS = 3600
 MOST_CONCESSIONS = 8
 
 _RETRIES = {"rate_limit": 4, "provider_down": 4, "stream_cut": 4, "unreachable": 4, "bad_stream": 2, "stalled": 1}
+_OUTAGES = ("rate_limit", "provider_down", "unreachable")
 
 
 class RemoteModel:
@@ -118,6 +119,8 @@ class RemoteModel:
         # A server that has never answered is more likely mistyped or not started than briefly away.
         if not self._patient or (failure.code == "unreachable" and not self._has_answered):
             allowed = min(allowed, 1)
+        elif self._has_answered and not self._endpoint.is_local and failure.code in _OUTAGES:
+            allowed = len(BACK_OFF_SECONDS)  # nobody may be there to continue a long job
         if retries >= allowed:
             raise failure
         asked = (failure.hints if isinstance(failure, Rejection) else Hints()).wait
