@@ -35,6 +35,18 @@ def test_an_idle_agent_lets_go_and_keeps_its_refs_and_logs(own, site):
         assert "with a pause" in log
 
 
+def test_a_ref_can_be_acted_on_after_an_idle_time_unless_its_page_has_gone(own, site):
+    with closing(own.client()) as agent:
+        url = site.page("<button onclick=\"document.body.append('Saved')\">Save</button>")
+        steps = [{"action": "click", "ref": ref_of(agent.go(url), "Save")}]
+        until(lambda: not debugged(own, url))
+        assert "Saved" in agent.call("app_interact", steps=steps)
+        until(lambda: not debugged(own, url))
+        in_worker(own, f"return chrome.tabs.update({tab_at(own, url)['id']}, {{url: '{url}?again'}})")
+        until(lambda: site.sent(url[url.index("/", 8) :])[1:] and tab_at(own, f"{url}?again")["status"] == "complete")
+        assert agent.attempt("app_interact", steps=steps).error == "stale_ref"
+
+
 def test_reading_needs_no_debugger(own, site):
     open_as_user(own, url := site.page("Plain"))
     with closing(own.client()) as agent:

@@ -19,6 +19,7 @@ from tabhand_core.protocol.outline import CHANGES, SNAPSHOT, Look, Outline
 from tabhand_core.tools.tool import Arguments, Call, Result, Tool, Untrusted
 
 DEFAULT_TOKENS = 2_000
+NO_CHANGE = "Nothing changed."
 CHANGE_TOKENS = 1_000
 LEAST_TOKENS = 200
 MOST_TOKENS = 25_000
@@ -82,9 +83,7 @@ async def changes_in(call: Call, browsing: Browsing, tab: Tab, filled: Sequence[
             outline = await _read(call, browsing, document, CHANGES, look, CHANGE_TOKENS)
             seen[tab.id] = document, outline.url
             lines = [outline.heading] * (outline.url != url) + outline.lines
-            return Result(
-                [Untrusted("\n".join(lines)) if lines else "Nothing else changed." if filled else "Nothing changed."]
-            )
+            return Result([Untrusted("\n".join(lines)) if lines else "Nothing else changed." if filled else NO_CHANGE])
     except Failure as failure:
         if failure.code != "navigated":
             raise

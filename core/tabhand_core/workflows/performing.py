@@ -9,6 +9,7 @@ from typing import Any
 import trio
 from pydantic import JsonValue
 
+from tabhand_core.browser.actions.steps import WAIT_SECONDS, pause_in
 from tabhand_core.browser.browsing import Browser, Browsing
 from tabhand_core.browser.navigation import full_url, navigate, permit_url
 from tabhand_core.browser.snapshot import MOST_TOKENS
@@ -97,7 +98,10 @@ class Performer:
             case "back" | "forward" | "reload" | "close":
                 return await self._use("app_tabs", scout, action=step.action), before
             case "wait":
-                await scout.until(lambda tab: scout.check_text(tab, value))
+                if (seconds := pause_in(value)) is None:
+                    await scout.until(lambda tab: scout.check_text(tab, value))
+                else:
+                    await trio.sleep(min(seconds, WAIT_SECONDS))
                 return Result([], f"Waited for {value}"), before
             case "read":
                 return await scout.until(lambda tab: self._read(step, scout, tab)), before

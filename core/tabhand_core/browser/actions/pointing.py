@@ -130,7 +130,11 @@ async def drag(chain: Chain, step: Step) -> None:
 
     async with keep_drawing(chain.tab):
         settled = await chain.act(source, carry, PATIENCE)
-    if settled and (settled.pointer != "landed" or (settled.reading and settled.reading.verdict != "held")):
+    verdict = settled.reading.verdict if settled and settled.reading else "held"
+    # Between two points, selecting is a thing to want. On a ref it is what a drag that took no hold leaves behind.
+    if verdict == "changed" and step.place.point and step.destination.point:
+        chain.notes.append("it selected text, and moved nothing")
+    elif settled and (settled.pointer != "landed" or verdict != "held"):
         raise Failure("no_effect", "Nothing moved. Drag by its handle, drop on another part, or use the keyboard.")
 
 

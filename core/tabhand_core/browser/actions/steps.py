@@ -15,6 +15,7 @@ MOST_STEPS = 50
 MOST_FILL_CHARS = 200_000
 MOST_TYPE_CHARS = 2_000
 MOST_VALUES = 100
+WAIT_SECONDS = 15
 
 Action = Literal[
     "click", "double_click", "right_click", "hover", "fill", "type", "press", "select", "set_checked",
@@ -112,7 +113,7 @@ class Step(Arguments):
         if not self.place and self.action not in _TARGET_OPTIONAL:
             return "needs a target: `ref`, `selector`, or `x` and `y`"
         if self.action == "drag" and not self.to:
-            return "needs `to`, the ref to drop on"
+            return "needs `to`, the ref or the x,y to drop on"
         return None
 
     def _value_fault(self) -> str | None:
@@ -127,6 +128,8 @@ class Step(Arguments):
                 return "needs a `value` that is not empty"
             case "set_checked" if self.word not in _TRUTHS:
                 return "takes true or false"
+            case "wait" if (pause_in(self.text) or 0) > WAIT_SECONDS:
+                return f"takes at most {WAIT_SECONDS}s"
             case "scroll" if self.word and self.word not in DIRECTIONS:
                 return f"takes one of {', '.join(DIRECTIONS)}, or no value"
             case "scroll" if not (self.word or self.place):
@@ -145,6 +148,12 @@ class Batch(Arguments):
                     parse_chord(step.text)
             except Failure as failure:
                 raise Failure(failure.code, f"Nothing was done. Step {number}: {failure.message}") from None
+
+
+def pause_in(value: str) -> float | None:
+    """The seconds in a wait's value like `2s` or `500 ms`."""
+    found = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(ms|s|secs?|seconds?)", value.strip().lower())
+    return float(found[1]) / (1000 if found[2] == "ms" else 1) if found else None
 
 
 def _as_text(value: Scalar) -> str:

@@ -50,6 +50,8 @@ async def find(call: Call, browsing: Browsing, tab: Tab, place: Place, purpose: 
         document, ref = document_of(browsing, place.ref), plain_ref(place.ref)
         if document.tab is not tab:
             raise Failure("bad_target", f"{ref} is in {document.tab.name}. One call acts in one tab.")
+        # A job that was idle has forgotten its documents. If this one has gone meanwhile, aiming in it says so.
+        tab.documents.setdefault(document.frame, document)
     elif place.selector:
         document, ref = await match_selector(call, browsing, tab, place.selector)
     else:

@@ -12,17 +12,19 @@ from tabhand_core.browser.actions.needs import needs_of, sentence, shown_value
 from tabhand_core.browser.actions.steps import Batch, Step
 from tabhand_core.browser.browsing import Browser, Browsing
 from tabhand_core.browser.refs import document_of
-from tabhand_core.browser.snapshot import changes_in, void_cursors
+from tabhand_core.browser.snapshot import NO_CHANGE, changes_in, void_cursors
 from tabhand_core.browser.tab import Tab
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.needs import Need
 from tabhand_core.tools.tool import Call, Result, Tool, Untrusted
 
 DESCRIPTION = (
-    "Runs steps in order until one fails; returns what changed. Target: ref, selector, or x and y. "
+    "Runs steps in order until one fails; returns what changed. "
+    "Target: ref, selector (CSS or text=Whole text), or x and y. "
     "value: text for fill (replaces) and type (keystrokes), {{secret:NAME}} allowed; press: key, as Control+a; "
     "select: option(s); set_checked: true|false; scroll: up|down|left|right|top|bottom, or none to reveal; "
-    "upload: workspace path(s); dialog: accept|dismiss|text; wait: text, or none. drag: to is a ref."
+    "upload: workspace path(s); dialog: accept|dismiss|text; wait: text, 2s, or none. "
+    "drag: to is a ref, selector or x,y."
 )
 _ACTIONS: dict[str, Callable[[Chain, Step], Awaitable[None]]] = {
     **dict.fromkeys(("click", "double_click", "right_click"), pointing.click),
@@ -73,6 +75,7 @@ async def _interact(batch: Batch, call: Call, browsing: Browsing) -> Result:
     records: list[dict[str, JsonValue]] = []
     filled: list[str] = []
     error = None
+    redrawn = False  # by a step of the kind that works on pictures
     for number, step in enumerate(batch.steps, 1):
         label = f"{number}. " * (len(batch.steps) > 1) + f"{step.action} {step.place.ref}".strip()
         chain.begin_step(batch.steps[number] if number < len(batch.steps) else None)
@@ -83,6 +86,7 @@ async def _interact(batch: Batch, call: Call, browsing: Browsing) -> Result:
             parts = _refusal(label, failure, len(batch.steps) - number, parts)
         else:
             parts += _outcome(label, chain)
+            redrawn |= bool((step.place.point or step.action == "drag") and chain.effects()["changed"])
             filled += [chain.target.ref] if chain.target and step.action in ("fill", "select", "set_checked") else []
         records.append(_record(chain, step, error))
         if error:
@@ -91,6 +95,8 @@ async def _interact(batch: Batch, call: Call, browsing: Browsing) -> Result:
     looked = chain.wake or not error or error in ("user_active", "timeout")
     changes = await _changes(chain, filled, quietly=bool(error)) if looked else []
     text = "\n".join(part.text for part in changes if isinstance(part, Untrusted))
+    if redrawn and changes == [NO_CHANGE]:
+        changes = ["No text or control changed, but the page's look did. app_capture shows it."]
     detail: dict[str, JsonValue] = {
         "steps": list(records),
         "changes": re.sub(r" ?\[e\d+\]", "", text)[:MOST_CHANGE_CHARS],

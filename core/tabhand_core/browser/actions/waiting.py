@@ -1,12 +1,14 @@
 """The actions that have no target: waiting, and answering a dialog."""
 
+import re
+
 import trio
 
 from tabhand_core.browser.actions.chain import Chain, Confirmed
 from tabhand_core.browser.actions.needs import dialog_needs
 from tabhand_core.browser.actions.settling import LongPolls, Wake
 from tabhand_core.browser.actions.stakes import stake_of
-from tabhand_core.browser.actions.steps import Step
+from tabhand_core.browser.actions.steps import WAIT_SECONDS, Step, pause_in
 from tabhand_core.browser.reach import check_reachable
 from tabhand_core.browser.refs import MOST_FRAMES
 from tabhand_core.browser.tab import TOP
@@ -15,7 +17,6 @@ from tabhand_core.permissions.needs import Confirm
 from tabhand_core.permissions.origins import origin_of
 from tabhand_core.protocol.actions import AIM, AWAIT, Aiming, Await, Settle
 
-WAIT_SECONDS = 15
 TURN_SECONDS = 0.3  # in the top document, between looks into its frames
 QUIET_PATIENCE = 0.5
 RECENT_SECONDS = 10  # an older request is a long poll
@@ -24,6 +25,10 @@ RECENT_SECONDS = 10  # an older request is a long poll
 async def wait(chain: Chain, step: Step) -> None:
     if not step.text.strip():
         return await _wait_for_quiet(chain)
+    if (seconds := pause_in(step.text)) is not None:
+        return await trio.sleep(seconds)
+    if re.fullmatch(r"\d{1,4}", step.word):
+        chain.notes.append("that number shows as text; for a pause, give one like 2s")
     end = trio.current_time() + WAIT_SECONDS
     while trio.current_time() < end:
         chain.call.progress("")

@@ -1,10 +1,13 @@
 // Carries what has been pressed. An HTML drag is played here on both paths: a real one would start the system's own.
 import type { Carried, Point } from "../../protocol.generated";
-import { closest, contains, parentOf } from "../dom/tree";
+import { boxOf, overlaps } from "../dom/boxes";
+import { closest, contains, lineage, parentOf } from "../dom/tree";
+import { isVisible } from "../dom/visible";
 import { attempt } from "./attempt";
 import { placed } from "./mouse";
 import { bringIntoView, elementAt } from "./reach";
 import { refusal } from "./refusal";
+import { effects } from "./settle";
 import { nextFrame, pause } from "./time";
 
 const ROUNDS = 3;
@@ -23,18 +26,32 @@ export async function carry(): Promise<Carried> {
   const draggable =
     closest(pressed, (at) => at instanceof HTMLElement && at.draggable) ?? closest(source, "[draggable=true]");
   const before = layoutOf(source, destination.target);
-  attempt.readBack = () => ({
-    verdict: layoutOf(source, destination.target) === before ? "undone" : "held",
-    value: null,
-  });
   const data = new DataTransfer();
   const started = !!draggable && sendDrag(draggable, "dragstart", from, data);
   const to = dropPoint(destination.target, destination.point, source);
+  attempt.readBack = () => {
+    if (layoutOf(source, destination.target) !== before || drewBetween(from, to, source))
+      return { verdict: "held", value: null };
+    return { verdict: String(getSelection()).trim() ? "changed" : "undone", value: null };
+  };
   if (draggable && started && (await dragTo(draggable, to, data))) {
     if (!closest(source, "li, [role=listitem], [role=option], tr"))
       attempt.readBack = () => ({ verdict: "held", value: null });
   }
   return { to, dropped: started };
+}
+
+/** Dragging over a calendar or a chart moves nothing, and leaves something new where the pointer went. */
+function drewBetween(from: Point, to: Point, source: Element): boolean {
+  const [left, right] = [Math.min(from.x, to.x) - 1, Math.max(from.x, to.x) + 1];
+  const [top, bottom] = [Math.min(from.y, to.y) - 1, Math.max(from.y, to.y) + 1];
+  return effects.added.some(
+    (added) =>
+      added.isConnected &&
+      !contains(added, source) &&
+      isVisible(added) &&
+      overlaps(boxOf(added), { left, top, right, bottom }),
+  );
 }
 
 /** Where both stand and what they hold, whatever the scrolling. A drag that changes none of it has done nothing. */
@@ -51,7 +68,9 @@ function layoutOf(source: Element, destination: Element): string {
     const state = [element.ariaValueNow, (element as HTMLInputElement).value, element.childElementCount];
     return [element.isConnected, ...offset.map(Math.round), ...state, parent?.textContent?.slice(0, 2000)];
   };
-  return JSON.stringify([place(source), place(destination)]);
+  // What is pressed may be a handle or a label, deep inside the item that moves.
+  const item = [...lineage(source)].findLast((at) => !contains(at, destination)) ?? source;
+  return JSON.stringify([place(source), place(destination), place(item)]);
 }
 
 function dropPoint(destination: Element, aimed: Point, source: Element): Point {

@@ -6,6 +6,7 @@ import { nextFrame, nextTask, pause } from "./time";
 
 const MOST_MS = 1_000;
 const LONGEST_ANIMATION_MS = 700;
+const TICK_MS = 40;
 const MOST_ADDED = 20;
 const RESTLESS = 3; // a node that changes in this many rounds is a clock or a spinner
 const REVEALS =
@@ -18,6 +19,9 @@ let rounds = new WeakMap<Node, number>();
 let earlierAnimations = new Set<Animation>();
 let roots: (Document | ShadowRoot)[] = [];
 const touched = new Set<Node>();
+const restyled = new Set<Node>();
+/** Those that a script went on moving for longer than a short animation takes. */
+const endless = new WeakSet<Node>();
 let wake = (): void => {};
 
 let firstRound: Promise<void> | undefined;
@@ -29,6 +33,7 @@ function note(records: MutationRecord[]): void {
     if (isCursor(target) || isCursor(addedNodes[0]) || attributeName?.startsWith("data-tabhand")) continue;
     if (attributeName && oldValue === (target as Element).getAttribute(attributeName)) continue;
     touched.add(target);
+    if (attributeName === "style" || attributeName === "transform") restyled.add(target);
     effects.changed = true;
     if (addedNodes[0] instanceof Element && effects.added.length < MOST_ADDED) effects.added.push(addedNodes[0]);
     wake();
@@ -65,6 +70,7 @@ export function stopWatching(): void {
   watching = new AbortController();
   rounds = new WeakMap();
   touched.clear();
+  restyled.clear();
   firstRound = undefined;
 }
 
@@ -95,8 +101,21 @@ function stirred(): boolean {
   return fresh;
 }
 
+/** Whether a script is still fading or moving something to read. Its timer may be slower than the frames. */
+async function isPlaying(since: number): Promise<boolean> {
+  const isText = (node: Node) => !endless.has(node) && rounds.get(node) !== 1 && !!node.textContent?.trim();
+  if (![...restyled].some(isText)) return false;
+  restyled.clear();
+  await pause(TICK_MS);
+  const moving = [...restyled].filter(isText);
+  if (performance.now() - since < LONGEST_ANIMATION_MS) return moving.length > 0;
+  for (const node of moving) endless.add(node);
+  return false;
+}
+
 export async function settle(patienceMs: number): Promise<void> {
-  const end = performance.now() + MOST_MS;
+  const began = performance.now();
+  const end = began + MOST_MS;
   if (!firstRound) stirred();
   if (patienceMs && !effects.changed) {
     await Promise.race([new Promise<void>((resolve) => (wake = resolve)), pause(patienceMs)]);
@@ -105,7 +124,7 @@ export async function settle(patienceMs: number): Promise<void> {
   while (!effects.leaving && performance.now() < end) {
     await (firstRound ?? nextFrame());
     firstRound = undefined;
-    if (stirred()) continue;
+    if (stirred() || (!document.hidden && (await isPlaying(began)))) continue;
     const running = animations().filter((each) => !earlierAnimations.has(each) && isRevealing(each));
     if (!running.length || document.hidden) break;
     await Promise.race([Promise.allSettled(running.map((each) => each.finished)), pause(end - performance.now())]);

@@ -57,7 +57,10 @@ export class Baseline {
     const unmatched = Map.groupBy(this.seen, ({ key, spans }) =>
       holdsAny(spans, filled) ? maskedKey(spans, filled, refs) : key,
     );
-    const earlier = screen.lines.map(({ spans }) => unmatched.get(maskedKey(spans, filled, refs))?.shift());
+    const shown = new Set(screen.lines.map(({ spans }) => spans[0]?.node));
+    const earlier = screen.lines.map(({ spans }) =>
+      takeSame(unmatched.get(maskedKey(spans, filled, refs)) ?? [], shown),
+    );
     const fresh = screen.lines.filter((_, at) => !earlier[at]);
     const moved = movedLines(screen.lines, earlier, this.seen);
     const reordered = moved.length ? [note("… now in this order:"), ...moved] : [];
@@ -101,6 +104,12 @@ function mayReveal({ attributeName, oldValue, target }: MutationRecord): boolean
   if (attributeName !== "style" && attributeName !== "class") return true;
   const hides = /none|hidden|hide|invisible/;
   return hides.test(oldValue ?? "") && !hides.test((target as Element).getAttribute(attributeName) ?? "");
+}
+
+/** A line that has only left the screen is not the one that reads the same in the next record. */
+function takeSame(alike: Seen[], shown: Set<Node | undefined>): Seen | undefined {
+  const at = alike.findIndex(({ spans: [head] }) => !head || shown.has(head.node) || hasVanished(head));
+  return at < 0 ? undefined : alike.splice(at, 1)[0];
 }
 
 function keyOf(spans: Span[], refs: Refs): string {

@@ -1,13 +1,17 @@
 // Controls that are not what their markup says: hidden behind a face of their own, or plain elements made to be clicked.
 import { boxOf, hasArea, overlaps } from "../dom/boxes";
 import { labelsOf } from "../dom/labels";
+import { perReading } from "../dom/memo";
 import { nameOf } from "../dom/names";
 import { CONTROL_ROLES, FIELD_ROLES, isNativeField } from "../dom/roles";
 import { isTransparent, type Setting } from "../dom/setting";
 import { lineage } from "../dom/tree";
 import { isSeenThroughLabel, isVisible } from "../dom/visible";
+import { iconName } from "./facts";
 
 const INVITING_CURSOR = /pointer|grab|move/;
+const MOST_TOOLS = 8;
+const LARGEST_ICON = 40; // pixels
 
 export function isVisibleOtherwise(element: Element): boolean {
   if (isSeenThroughLabel(element)) return labelsOf(element).some(isVisible);
@@ -41,13 +45,41 @@ export function invitesClick({ element, style, display }: Setting, around: Setti
   const tag = element.localName;
   if (tag === "html" || tag === "body" || display === "contents") return false;
   const { cursor } = style;
-  if (INVITING_CURSOR.test(cursor) && cursor !== around.style.cursor) return !element.closest("label")?.control;
+  if (
+    INVITING_CURSOR.test(cursor) &&
+    (cursor !== around.style.cursor || (cursor === "pointer" && isOneOfChoices(element)))
+  ) {
+    return !element.closest("label")?.control;
+  }
   if (!element.hasAttributes()) return false;
+  // An anchor with no address has a title only to say what its script does.
+  if (tag === "a" && (element.hasAttribute("title") || element.hasAttribute("aria-label"))) return true;
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   // Panels, code blocks and scrollers take the focus too, only to be read.
   const focusable = element.getAttribute("tabindex") === "0" && !element.hasAttribute("role");
   return focusable && tag !== "pre" && style.overflow === "visible" && element.textContent.length < 80;
 }
+
+/** The cursor is inherited, so one that is set on a list or a toolbar hides that each member does its own thing. */
+function isOneOfChoices(element: Element): boolean {
+  const parent = element.parentElement;
+  if (!parent || parent.childElementCount < 2) return false;
+  return element.localName === "li" || isToolbar(parent);
+}
+
+/** A few like elements and nothing else, each with an icon of its own. The stars of a rating are all the same. */
+const isToolbar = perReading((bar: Element): boolean => {
+  if (bar.childElementCount > MOST_TOOLS || !(bar instanceof HTMLElement)) return false;
+  const tools = [...bar.children];
+  if (tools.some((tool) => tool.localName !== tools[0]?.localName || tool.childElementCount > 2)) return false;
+  if ([...bar.childNodes].some((node) => node instanceof Text && node.data.trim())) return false;
+  const icons = new Set<string>();
+  return tools.every((tool) => {
+    const face = tool.localName === "svg" ? tool : (tool.firstElementChild ?? tool);
+    const icon = !face.textContent.trim() && iconName(face);
+    return icon && !icons.has(icon) && icons.add(icon) && boxOf(face).bottom - boxOf(face).top <= LARGEST_ICON;
+  });
+});
 
 const MAY_BE_MORE = "a, button, input, select, textarea, iframe, slot, img, [role], [tabindex], [contenteditable]";
 

@@ -114,9 +114,12 @@ export function clueTo(element: Element): string[] {
   const drawn = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content);
   const sign = drawn.map((content) => /^"([^"\p{Co}\s]{1,20})"$/u.exec(content)?.[1]).find(Boolean);
   const address = element.getAttribute("href")?.replace(/^(#|javascript:.*)$|\?.*/s, "");
-  const own = isNativeField(element) ? element.name || element.id : iconName(element) || element.id;
-  const clue = sign || address || own;
-  return clue ? [`${sign ? "icon" : address ? "to" : "id"} ${quoted(clue, 40)}`] : [];
+  if (sign || address) return [`${sign ? "icon" : "to"} ${quoted(sign || address || "", 40)}`];
+  // An id tells what a control is for, and a picture's file only how it looks.
+  const id = (isNativeField(element) && element.name) || element.id;
+  const own = isNativeField(element) ? "" : iconName(element);
+  if (own && !(id && own === pictureName(element))) return [`icon ${quoted(own, 40)}`];
+  return id ? [`id ${quoted(id, 40)}`] : [];
 }
 
 export function iconIn(element: Element): string[] {
@@ -131,23 +134,34 @@ export function iconIn(element: Element): string[] {
 // Icon sets name their classes `set-name`, beside others that give a size or a weight.
 const ICON_STYLING = /^(\d.*|x*[sl]|sm|md|lg|fw|solid|regular|light|outlined?|filled|icons?|inline|auto|full)$/;
 
-function iconName(element: Element): string {
+export function iconName(element: Element): string {
   const file = element.matches("use, img") && (element.getAttribute("href") ?? element.getAttribute("xlink:href"));
   const source = file || element.getAttribute("src") || "";
-  const given =
-    element.getAttribute("data-icon") ?? /([a-z][\w-]{1,30})(\.\w+)?$/i.exec(source.split("?")[0] ?? "")?.[1];
-  if (given && !source.startsWith("data:")) return given;
+  const given = element.getAttribute("data-icon") ?? fileName(source);
+  if (given) return given;
   const names = [...element.classList].map((name) => /^(?:[a-z]+-)*?icons?-+(.+)|^[a-z]{2,9}-([a-z-]+)$/.exec(name));
   const telling = names.flatMap((found) => (found && !ICON_STYLING.test(found[1] ?? found[2] ?? "") ? [found] : []));
   const best = telling.findLast((found) => found[1]) ?? (element.matches("i, svg, span") ? telling[0] : undefined);
-  return best?.[1] ?? best?.[2] ?? "";
+  return best?.[1] ?? best?.[2] ?? pictureName(element);
+}
+
+function fileName(address: string): string {
+  return (!address.startsWith("data:") && /([a-z][\w-]{1,30})(\.\w+)?$/i.exec(address.split("?")[0] ?? "")?.[1]) || "";
+}
+
+/** The file that a style sheet draws as the element. A shifted background is a sheet of many icons. */
+function pictureName(element: Element): string {
+  const { content, maskImage, backgroundImage, backgroundPosition } = styleOf(element);
+  const drawn = `${content} ${maskImage} ${backgroundPosition.includes("-") ? "" : backgroundImage}`;
+  return fileName(/url\("([^"]*)"/.exec(drawn)?.[1] ?? "");
 }
 
 export function rowCount(table: Element): number {
   const stated = Number(table.getAttribute("aria-rowcount"));
   if (stated > 0) return Math.floor(stated);
   if (!(table instanceof HTMLTableElement)) return table.querySelectorAll("[role=row]").length;
-  return [...table.tBodies].reduce((sum, body) => sum + body.childElementCount, 0);
+  // A script may put rows straight into the table, with no body around them.
+  return table.rows.length - (table.tHead?.rows.length ?? 0) - (table.tFoot?.rows.length ?? 0);
 }
 
 const LEAST_MORE = 16; // pixels

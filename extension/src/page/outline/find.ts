@@ -8,7 +8,7 @@ const AROUND = 60;
 const LONG_LINE = 12; // spans
 const UNWRITTEN = /<\w+-|<(input|textarea|select|iframe|slot)|(alt|title|aria-label)=/;
 
-function comparable(text: string): string {
+export function comparable(text: string): string {
   return text.toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replaceAll("\u00a0", " ");
 }
 
@@ -48,7 +48,7 @@ function runsOf(spans: Span[]): Span[][] {
   const runs: Span[][] = [];
   for (const span of spans) {
     const last = runs.at(-1);
-    if (span.fromPage && last?.[0]?.fromPage) last.push(span);
+    if (span.fromPage && last?.[0]?.fromPage && !span.text.startsWith(" | ")) last.push(span);
     else runs.push([span]);
   }
   return runs;
@@ -68,8 +68,9 @@ function textSpan(run: Span[], wanted: string): Span {
     opening as Node,
     (element) => contains(element, closing as Node) && element.localName !== "slot",
   );
+  const column = excerpt.startsWith(" | ") ? "| " : "";
   const node = holder ?? parentOf(first.node) ?? first.node;
-  return { node, offset: 0, text: ` text ${quote(excerpt.trim())}`, role: "text" };
+  return { node, offset: 0, text: ` ${column}text ${quote(excerpt.slice(column.length).trim())}`, role: "text" };
 }
 
 function spanAt(run: Span[], offset: number): Span {

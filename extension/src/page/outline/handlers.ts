@@ -18,6 +18,7 @@ import { counted, labelOf, quoted } from "./facts";
 import { matchingLines, mayHold } from "./find";
 import { type Line, layOut, note } from "./layout";
 import { writeRest } from "./map";
+import { elementSaying, textAskedBy } from "./named";
 import type { Place } from "./parts";
 import { prune } from "./prune";
 import { readScreen } from "./screen";
@@ -205,7 +206,12 @@ export const outlineHandlers = {
     withRefs(visit, (refs) => {
       refs.next = first_ref;
       try {
-        return { ref: refs.give(locate({ selector }, visit)), frames: [], next_ref: refs.next };
+        const text = textAskedBy(selector);
+        return {
+          ref: refs.give(text ? elementSaying(text) : locate({ selector }, visit)),
+          frames: [],
+          next_ref: refs.next,
+        };
       } catch (failure) {
         if (!(failure instanceof Failure && failure.code === "no_match")) throw failure;
         const frames = queryAll("iframe, frame").filter((frame) => isVisible(frame) && !isSensitive(frame));

@@ -115,8 +115,10 @@ function pruneClickable(item: Item): Part[] {
   if (!given && !whole && first?.kind === "words" && first.text.length <= SHORT_NAME) {
     return [{ ...item, name: squeeze(first.text), children: item.children.filter((part) => part !== first) }];
   }
-  const name = given || (whole && text) || shorten(nameOf(item.node), SHORT_NAME);
-  const facts = name ? item.facts : [...item.facts, ...clueTo(item.node)];
+  // A handle must not pass for the control that it holds.
+  const bare = controls.length > 0 && !text;
+  const name = given || (whole && text) || (bare ? "" : shorten(nameOf(item.node), SHORT_NAME));
+  const facts = name || bare ? item.facts : [...item.facts, ...clueTo(item.node)];
   const children = (whole && name.includes(text)) || (!text && !controls.length) ? [] : item.children;
   return [{ ...item, name, facts, children }];
 }
