@@ -1,13 +1,16 @@
 """What lies in the data folder, and who can read it."""
 
 import base64
+import contextlib
 import subprocess
 import sys
 
 import psutil
 
 from rig.chat import PipedHost
+from rig.client import Refused
 from rig.model import call
+from rig.servers import UNRULY
 from rig.site import until
 from tabhand_host.cli.connect import open_doors
 from tabhand_host.local_agents import set_open
@@ -76,7 +79,8 @@ def test_two_hosts_rotate_one_log_that_quotes_no_error_or_library(user):
     assert "page text" not in log
 
 
-def test_a_host_that_cannot_write_its_card_goes_on_and_opens_its_door_later(user):
+def test_a_host_on_a_full_disk_goes_on_and_opens_its_door_later(user):
+    user.cli("server", "add", "box", "--", *UNRULY)
     host = PipedHost(user)
     try:
         process, panel = psutil.Process(host.process.pid), host.panel()
@@ -85,6 +89,9 @@ def test_a_host_that_cannot_write_its_card_goes_on_and_opens_its_door_later(user
         with user.storage() as storage:
             set_open(storage, True)
         until(lambda: process.net_connections(), 60, "the door's socket")
+        with contextlib.suppress(Refused):
+            panel.request("servers.act", name="box", action="connect")
+        assert [server["state"] for server in panel.request("servers.list")["servers"]] == ["failed"]
         assert panel.request("sessions.list")["sessions"] == []
         assert open_doors(user.home) == []
         process.rlimit(psutil.RLIMIT_FSIZE, limits)

@@ -171,6 +171,8 @@ class Supervised:
                     await trio.sleep_forever()
         except Failure as error:
             failure = error
+        except OSError as error:  # on a full disk there is no file for the server's complaints
+            failure = Failure("server_gone", f"Cannot start {self.server.name}: {error.strerror}.")
         finally:
             self._end(life, failure)
 

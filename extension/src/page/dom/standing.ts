@@ -53,5 +53,6 @@ export function standingMatches(root: Document | ShadowRoot, selector: string): 
 /** What was noted about subtrees. A note goes once elements are added to its subtree, or any in or around it changes. */
 export function standingNotes<T>(): Map<Element, T> {
   catchUp();
+  for (const root of findings.keys()) if (!root.isConnected) findings.delete(root);
   return findings as Map<Element, T>;
 }
