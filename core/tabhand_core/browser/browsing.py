@@ -104,6 +104,7 @@ class Browser:
             browsing = self.browsing(opener.job)
             tab = browsing.adopt(popup.tab)
             tab.by_link = tab.opened = True
+            tab.opener = opener
             if not is_blank(popup.tab.url):
                 tab.navigating.add(TOP)
             browsing.popups.append(tab)

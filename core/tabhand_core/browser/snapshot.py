@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import trio
 from pydantic import Field
 
 from tabhand_core.browser.browsing import Browser, Browsing
@@ -24,6 +25,8 @@ CHANGE_TOKENS = 1_000
 LEAST_TOKENS = 200
 MOST_TOKENS = 25_000
 CHARS_PER_TOKEN = 8  # only a bound, for text that is cheap in tokens
+START_SECONDS = 3  # for a page that is blank until its scripts have run
+BLANK_POLL_SECONDS = 0.1
 WRAPPING_TOKENS, WRAPPING_CHARS = 30, 60  # the marks around untrusted text, and the cursor's line
 
 DESCRIPTION = (
@@ -64,8 +67,15 @@ def void_cursors(browsing: Browsing) -> None:
 
 
 async def snapshot_of(call: Call, browsing: Browsing, tab: Tab) -> Result:
-    """What is on screen."""
-    return await _snapshot_top(call, browsing, tab, Look(), DEFAULT_TOKENS)
+    """What is on screen. An application that has only just fetched its scripts is given time to draw."""
+    began = trio.current_time()
+    while True:
+        result = await _snapshot_top(call, browsing, tab, Look(), DEFAULT_TOKENS)
+        blank = not any(isinstance(part, Untrusted) and "\n" in part.text for part in result.parts)
+        now = trio.current_time()
+        if not blank or tab.script_heard is None or now > min(tab.script_heard, began + START_SECONDS) + START_SECONDS:
+            return result
+        await trio.sleep(BLANK_POLL_SECONDS)
 
 
 async def changes_in(call: Call, browsing: Browsing, tab: Tab, filled: Sequence[str] = ()) -> Result:

@@ -44,6 +44,7 @@ class Tab:
     url: str
     by_link: bool = False  # its page was reached by a link, not by an address that the model wrote
     opened: bool = False  # by this job or one of its pages, not by the user
+    opener: "Tab | None" = None  # of a popup
     size: tuple[int, int] | None = None  # the view that the job asked for
     attached: bool = False
     dialog: wire.Dialog | None = None
@@ -55,6 +56,7 @@ class Tab:
     load_error: str = ""  # why the last of them failed
     status: int = 0  # of the top document's HTTP response
     rejections: int = 0  # how many of its pages' writes their own site has answered with an error
+    script_heard: float | None = None  # when a request for a script last began or ended
     requests: dict[str, Request] = field(default_factory=dict)  # in flight
     documents: dict[int, Document] = field(default_factory=dict)  # the current one of each frame, where known
     broken: Failure | None = None
@@ -208,6 +210,8 @@ class Tab:
     def on_request(self, event: wire.RequestChange) -> None:
         if event.kind == "main_frame":
             self.status = event.status
+        if event.kind == "script":
+            self.script_heard = trio.current_time()
         if event.done:
             self.requests.pop(event.id, None)
             if event.status >= 400 and event.method != "GET" and event.kind == "xmlhttprequest":

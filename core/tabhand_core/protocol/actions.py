@@ -22,6 +22,7 @@ class Aiming(Wire):
     purpose: Literal["name", "hold", "view", "hover", "click", "keys", "write", "upload"]
     page: bool = False  # the target is the whole page
     option: str | None = None  # aims at this option of the target, which is a list that the page draws itself
+    search: bool = False  # aims at the box that narrows the options of such a list
 
 
 class Sighting(Wire):
@@ -38,6 +39,7 @@ class Sighting(Wire):
     expanded: bool = False
     read_only: bool = False
     plain_link: bool = False
+    question: str = ""  # the words of the dialog that it is a button in
     presses: str = ""  # the name of the control that a click would set off; Enter in a field sets off its form's
     sends: Literal["pay", "password"] | None = None  # what the form holds that this control sends
 

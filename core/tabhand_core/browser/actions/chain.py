@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import trio
 from pydantic import JsonValue
 
-from tabhand_core.browser.actions.needs import needs_of
+from tabhand_core.browser.actions.needs import consent_needs, needs_of
 from tabhand_core.browser.actions.prompts import HOW_TO_ACCEPT, Prompts
 from tabhand_core.browser.actions.settling import INTERRUPTIONS, LongPolls, Wake
 from tabhand_core.browser.actions.steps import Place, Step
@@ -101,6 +101,8 @@ class Chain:
             target = await look()
             self.target = self.target or target
             needs = [*needs_of(step, target.document, target.seen, self.number), *(more(target) if more else ())]
+            if not (self.browsing.keep(Confirmed).last or any(isinstance(need, Confirm) for need in needs)):
+                needs += consent_needs(step, target.document.origin, target.seen, self.number)
             answered = self.call.job.answered_at
             await self.call.guard.require(*needs)
             # While a card is up the page can become another, so it is looked at again.

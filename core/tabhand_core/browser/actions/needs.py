@@ -1,7 +1,7 @@
 """What a step needs to be allowed, and how it is put to people. Data in, data out."""
 
 from tabhand_core.browser.actions.keys import parse_chord, printed
-from tabhand_core.browser.actions.stakes import stake_of
+from tabhand_core.browser.actions.stakes import agrees, stake_of
 from tabhand_core.browser.actions.steps import Step
 from tabhand_core.browser.document import Document
 from tabhand_core.permissions.needs import Confirm, Need, Send, UseSite
@@ -41,6 +41,13 @@ def needs_of(step: Step, document: Document, seen: Sighting | None, number: int 
     if text := _sent_text(step):
         needs.append(Send(document.origin, text))
     return [*needs, confirm] if confirm else needs
+
+
+def consent_needs(step: Step, origin: str, seen: Sighting, number: int) -> list[Need]:
+    """A dialog's "Yes" does what the dialog asks about."""
+    agreeing = step.action in ("click", "double_click", "press", "type") and agrees(seen.presses)
+    stake = stake_of(seen.question, most_words=40) if agreeing else None
+    return [Confirm(origin, f"{seen.presses} ({seen.question})", stake, step=number)] if stake else []
 
 
 def dialog_needs(step: Step, origin: str, kind: str = "") -> list[Need]:

@@ -44,6 +44,11 @@ _HARMLESS = (
     r"(?:remove|delete) (?:all |this )?(?:filters?|formatting|format|sorting)|purchase (?:history|orders)|"
     r"how to \w+|(?:don't|do not) \w+|pay (?:slips?|stubs?)"
 )
+_AGREES = r"(?:yes|ok|okay|confirm|proceed|i'm sure|ja|oui|si|sim|tak|да|bestatigen|confirmer|confirmar)\b|确定|確定|はい|확인"
+
+
+def agrees(name: str) -> bool:
+    return bool(re.match(_unaccented(_AGREES), _plain(name)))
 
 
 def stake_of(name: str, most_words: int = _MOST_WORDS) -> Stake | None:

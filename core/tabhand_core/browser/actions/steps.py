@@ -23,7 +23,8 @@ Action = Literal[
 ]  # fmt: skip
 Scalar = str | bool | int | float
 DIRECTIONS = ("up", "down", "left", "right", "top", "bottom")
-_TARGET_OPTIONAL = ("type", "press", "scroll", "dialog", "wait")
+_FOCUSING = ("click", "double_click", "press")
+_TARGET_OPTIONAL = ("fill", "type", "press", "scroll", "dialog", "wait")
 _VALUE_NEEDED = ("fill", "type", "press", "select", "upload", "dialog")
 _TRUTHS = dict.fromkeys(("", "true", "1", "yes", "on", "checked"), True) | dict.fromkeys(
     ("false", "0", "no", "off", "unchecked"), False
@@ -140,6 +141,14 @@ class Step(Arguments):
 class Batch(Arguments):
     steps: Annotated[list[Step], BeforeValidator(_unwrapped), Field(min_length=1, max_length=MOST_STEPS)]
     tab: str | int | None = None
+
+    @model_validator(mode="after")
+    def _check_fills(self) -> Self:
+        """A click often opens a field that has no ref yet. After other steps, the ref has only been forgotten."""
+        for number, step in enumerate(self.steps):
+            if step.action == "fill" and not step.place and not (number and self.steps[number - 1].action in _FOCUSING):
+                raise ValueError("fill needs a target, unless the step before it clicks or presses a key")
+        return self
 
     def check_keys(self) -> None:
         for number, step in enumerate(self.steps, 1):

@@ -182,6 +182,8 @@ async def _changes(chain: Chain, filled: list[str], *, quietly: bool) -> Parts:
             parts = [part for part in parts if isinstance(part, Untrusted)]
             parts += [part for part in later if isinstance(part, Untrusted) or not parts]
     except Failure as failure:
+        if failure.code == "tab_closed" and tab.opener and not tab.opener.broken:
+            return await _back_in_opener(chain, tab.opener)
         if failure.code != "dialog_open":  # a dialog is told of with every tool's result
             parts.append(f"The page cannot be seen now ({failure.code}). {failure.message}")
         return parts
@@ -190,6 +192,17 @@ async def _changes(chain: Chain, filled: list[str], *, quietly: bool) -> Parts:
     if wake and wake.pending():
         parts.append("A request is still under way; what it changes comes with the next result.")
     return parts
+
+
+async def _back_in_opener(chain: Chain, opener: Tab) -> Parts:
+    """A popup that closes itself has usually handed its result to the page that opened it."""
+    if chain.call.job.tab == chain.tab.id:
+        chain.call.job.tab = opener.id
+    parts: Parts = [f"{chain.tab.name} closed itself. In {opener.name}, which opened it:"]
+    try:
+        return [*parts, *(await changes_in(chain.call, chain.browsing, await chain.browsing.tab(opener.name))).parts]
+    except Failure as failure:
+        return [*parts, f"The page cannot be seen now ({failure.code}). {failure.message}"]
 
 
 def interact_tool(browser: Browser) -> Tool[Batch]:

@@ -108,29 +108,28 @@ async def _choose_drawn(chain: Chain, step: Step, value: str) -> None:
 
     async def option(seconds: float = 0) -> Target:
         end = trio.current_time() + seconds
-        while True:
-            try:
-                return await aim_in(chain.call, target.document, aim)
-            except Failure as failure:
-                if failure.code != "no_option" or trio.current_time() >= end:
-                    raise
+        while trio.current_time() < end:
+            if found := await shown(aim):
+                return found
             await trio.sleep(0.05)
+        return await aim_in(chain.call, target.document, aim)
 
-    async def shown(seconds: float = 0) -> bool:
+    async def shown(wish: Aiming) -> Target | None:
         try:
-            await option(seconds)
+            return await aim_in(chain.call, target.document, wish)
         except Failure as failure:
             if failure.code != "no_option":
                 raise
-            return False
-        return True
+            return None
 
-    if not await shown() and not target.seen.expanded:
+    if not await shown(aim) and not target.seen.expanded:
         await click_on(chain, lambda: chain.take(step, "click"))
-    if target.seen.kind == "text" and not target.seen.read_only and not await shown():
-        await chain.call.guard.require(Send(target.document.origin, value))
-        strokes = [parse_chord("Mod+a"), *strokes_for(" ".join(value.split()))]
-        await chain.act(target, lambda: strike_keys(chain.call.guard, target, strokes), SUGGESTION_PATIENCE)
+    if not await shown(aim):
+        takes_text = target.seen.kind == "text" and not target.seen.read_only
+        if box := target if takes_text else await shown(Aiming(purpose="write", search=True)):
+            await chain.call.guard.require(Send(box.document.origin, value))
+            strokes = [parse_chord("Mod+a"), *strokes_for(" ".join(value.split()))]
+            await chain.act(box, lambda: strike_keys(chain.call.guard, box, strokes), SUGGESTION_PATIENCE)
     if (await option(OPTION_SECONDS)).seen.checked:
         return
     chain.check(await click_on(chain, lambda: chain.permitted(step, option), expect=Expectation(chosen=value)))

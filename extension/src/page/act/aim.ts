@@ -11,14 +11,14 @@ import { closest, contains, focusedElement } from "../dom/tree";
 import { frameElement, frameKey } from "../frames";
 import type { Visit } from "../visit";
 import { begin } from "./attempt";
-import { findOption, isChosen } from "./choose";
+import { findOption, findSearchBox, isChosen } from "./choose";
 import { checkedState, controlAt, fieldBehind, isDisabled, isFileInput, isFrame, isReadOnly, kindOf } from "./controls";
 import { fieldJustLeft } from "./focus";
 import { userIdleSeconds } from "./gate";
 import { belongsTo, bringIntoView, checkShown, elementAt, frameSpace, obstacle, type Reach, reach } from "./reach";
 import { refusal } from "./refusal";
 import { isRevealing, watchEffects } from "./settle";
-import { plainLink, stakesOf } from "./stakes";
+import { plainLink, questionAround, stakesOf } from "./stakes";
 import { nextFrame, pause } from "./time";
 
 const PATIENCE_MS = 400; // for a cover that is on its way out, or a control about to be enabled
@@ -27,6 +27,7 @@ const PASSING = new Set(["covered", "hidden", "out_of_view", "disabled"]);
 
 const UNSEEN: Sighting = {
   group: "",
+  question: "",
   ...{ point: null, enter: null, user_idle: null, role: "", name: "", context: "", kind: "other", sensitive: false },
   ...{ checked: null, expanded: false, read_only: false, plain_link: false, presses: "", sends: null },
 };
@@ -57,8 +58,9 @@ function movementsOf(target: Element): Animation[] {
   });
 }
 
-function targetOf({ ref, point, purpose, option, page }: Aiming, byRef: (ref: string) => Element): Element {
+function targetOf({ ref, point, purpose, option, page, search }: Aiming, byRef: (ref: string) => Element): Element {
   if (page) return document.body ?? document.documentElement;
+  if (search) return findSearchBox();
   if (typeof option === "string") return findOption(option);
   const found = ref ? byRef(ref) : point ? elementAt(point) : (fieldJustLeft() ?? focusedElement() ?? document.body);
   if (!found) throw refusal("out_of_view", `That point is outside the view, which is ${innerWidth}×${innerHeight}.`);
@@ -91,6 +93,7 @@ function sight(target: Element, wish: Aiming): Sighting {
     name: named === document.body ? "" : nameOf(named),
     context: contextOf(named),
     group: groupOf(named),
+    question: questionAround(hit),
     kind: kindOf(target),
     sensitive: isSensitive(target),
     checked: typeof wish.option === "string" ? isChosen(target) : checkedState(toggle),

@@ -3,11 +3,11 @@ import type { Choices, Expectation } from "../../protocol.generated";
 import { referredTo } from "../dom/labels";
 import { nameOf, quote, shorten } from "../dom/names";
 import { isOmitted, isSensitive } from "../dom/sensitive";
-import { contains, queryAll } from "../dom/tree";
+import { contains, lineage, queryAll } from "../dom/tree";
 import { isVisible } from "../dom/visible";
 import { onRelease } from "../visit";
 import { attempt, current } from "./attempt";
-import { checkedState, fieldBehind, isTextField } from "./controls";
+import { checkedState, fieldBehind, isTextField, within } from "./controls";
 import { fire } from "./fill";
 import { moveFocus } from "./focus";
 import { widgetAround } from "./reach";
@@ -18,6 +18,7 @@ import { tidy } from "./verdict";
 const OPTION =
   "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem], [role=radio]";
 const MOST_LISTED = 25;
+const POPUP_DEPTH = 7;
 
 const folded = (text: string): string => tidy(text).toLowerCase();
 
@@ -58,7 +59,7 @@ export function choose({ values }: Choices): void {
   };
 }
 
-let drawn: { list: Element; widget: Element } | undefined;
+let drawn: { list: Element; widget: Element; searchBox?: Element } | undefined;
 
 onRelease(() => {
   drawn = undefined;
@@ -66,16 +67,36 @@ onRelease(() => {
 
 /** An option on show in the list that was aimed at last. */
 export function findOption(wanted: string): Element {
+  return pick(shownOptions(), wanted, nameOf);
+}
+
+/** The empty text field in the popup that the list has opened. The page's other fields are never in that. */
+export function findSearchBox(): Element {
+  const [option] = shownOptions();
+  const list = drawn?.list;
+  const isBox = (each: Element) => isTextField(each) && !each.value && isVisible(each) && !isSensitive(each);
+  const start = option ?? (list && ownersOf(list)[1]);
+  const around = start && list ? [...lineage(start)].slice(0, POPUP_DEPTH).filter((at) => !contains(at, list)) : [];
+  const popup = around.find((at) => /absolute|fixed/.test(getComputedStyle(at).position));
+  const box = popup && within(popup).find(isBox);
+  if (!box || !drawn) throw refusal("no_option", "It has no search box.");
+  drawn.searchBox = box;
+  return box;
+}
+
+function ownersOf(list: Element): Element[] {
+  return [list, ...["aria-controls", "aria-owns"].flatMap((name) => referredTo(list, name))];
+}
+
+function shownOptions(): Element[] {
   const last = attempt?.target;
-  if (last && !last.matches(OPTION)) drawn = { list: last, widget: widgetAround(last) };
-  const owners = drawn
-    ? [drawn.list, ...["aria-controls", "aria-owns"].flatMap((name) => referredTo(drawn?.list as Element, name))]
-    : [];
+  if (last && !last.matches(OPTION) && last !== drawn?.searchBox) drawn = { list: last, widget: widgetAround(last) };
+  const owners = drawn ? ownersOf(drawn.list) : [];
   const shown = queryAll(OPTION).filter((option) => isVisible(option) && !isOmitted(option));
   const own = shown.filter((option) => owners.some((owner) => contains(owner, option)));
   // Without a stated link, only a list that has opened can be told to be this one's.
   const open = drawn?.list.ariaExpanded !== "false";
-  return pick(own.length || !open ? own : shown.filter((option) => option.role !== "radio"), wanted, nameOf);
+  return own.length || !open ? own : shown.filter((option) => option.role !== "radio");
 }
 
 export function isChosen(option: Element): boolean {

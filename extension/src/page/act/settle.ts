@@ -1,4 +1,5 @@
 // Waits for what an action set off in this document.
+import { LOADING } from "../dom/loading";
 import { lineage } from "../dom/tree";
 import { onRelease } from "../visit";
 import { isCursor } from "./cursor";
@@ -8,6 +9,7 @@ const MOST_MS = 1_000;
 const LONGEST_ANIMATION_MS = 700;
 const TICK_MS = 40;
 const MOST_ADDED = 20;
+const MOST_SIGN_NODES = 24;
 const RESTLESS = 3; // a node that changes in this many rounds is a clock or a spinner
 const REVEALS =
   /^(opacity|visibility|display|transform|translate|scale|(max)?(height|width)|top|left|right|bottom|grid)/i;
@@ -22,6 +24,7 @@ const touched = new Set<Node>();
 const restyled = new Set<Node>();
 /** Those that a script went on moving for longer than a short animation takes. */
 const endless = new WeakSet<Node>();
+const changed = new Set<Node>();
 let wake = (): void => {};
 
 let firstRound: Promise<void> | undefined;
@@ -34,6 +37,7 @@ function note(records: MutationRecord[]): void {
     if (attributeName && oldValue === (target as Element).getAttribute(attributeName)) continue;
     touched.add(target);
     if (attributeName === "style" || attributeName === "transform") restyled.add(target);
+    if (changed.size < MOST_ADDED) changed.add(addedNodes[0] ?? target);
     effects.changed = true;
     if (addedNodes[0] instanceof Element && effects.added.length < MOST_ADDED) effects.added.push(addedNodes[0]);
     wake();
@@ -71,6 +75,7 @@ export function stopWatching(): void {
   rounds = new WeakMap();
   touched.clear();
   restyled.clear();
+  changed.clear();
   firstRound = undefined;
 }
 
@@ -113,6 +118,17 @@ async function isPlaying(since: number): Promise<boolean> {
   return false;
 }
 
+/** Whether something small that the action changed says "Loading…": its request may not even have begun. */
+function saysLoading(node: Node): boolean {
+  const walker = document.createTreeWalker(node, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  let says = false;
+  for (let at: Node | null = node, count = 0; at; at = walker.nextNode()) {
+    if (++count > MOST_SIGN_NODES) return false;
+    says ||= at instanceof Text && LOADING.test(at.data.trim()) && !!at.parentElement?.checkVisibility();
+  }
+  return says;
+}
+
 export async function settle(patienceMs: number): Promise<void> {
   const began = performance.now();
   const end = began + MOST_MS;
@@ -125,8 +141,13 @@ export async function settle(patienceMs: number): Promise<void> {
     await (firstRound ?? nextFrame());
     firstRound = undefined;
     if (stirred() || (!document.hidden && (await isPlaying(began)))) continue;
+    if ([...changed].some(saysLoading)) {
+      await pause(TICK_MS);
+      continue;
+    }
     const running = animations().filter((each) => !earlierAnimations.has(each) && isRevealing(each));
     if (!running.length || document.hidden) break;
     await Promise.race([Promise.allSettled(running.map((each) => each.finished)), pause(end - performance.now())]);
   }
+  changed.clear();
 }

@@ -1,14 +1,15 @@
 // What pressing an element would set off. The host decides what that needs.
 import type { Sighting } from "../../protocol.generated";
-import { nameOf } from "../dom/names";
+import { nameOf, shorten, squeeze, textIn } from "../dom/names";
 import { wasPassword } from "../dom/passwords";
 import { FIELD_ROLES, roleOf, TOGGLE_ROLES } from "../dom/roles";
-import { isSecretField } from "../dom/sensitive";
+import { isSecretField, isSensitive, withoutSecrets } from "../dom/sensitive";
 import { closest, lineage } from "../dom/tree";
 import { isVisible } from "../dom/visible";
 import { controlAt, isTextField, within } from "./controls";
 
 const PAYMENT = /\bcc-|card|cvc|cvv|csc|iban|payment/i;
+const LONGEST_QUESTION = 200;
 const FORMLESS_DEPTH = 5;
 const FORMLESS_FIELDS = 12; // with more, it is the page around a form
 const SCRIPTED_LINK = "[download], [onclick], [role]:not([role=link]), [data-method], [data-turbo-method]";
@@ -46,6 +47,18 @@ export function stakesOf(hit: Element, byKey: boolean): Pick<Sighting, "presses"
   // Scripts send many forms from a plain button. Toggles, such as "show password", and links do not.
   const bystander = submitter || plainLink(control) || control.matches("[aria-pressed], [aria-expanded], [role=tab]");
   return { presses, sends: bystander || liesOnField(control) ? null : heldAround(control) };
+}
+
+/** What the dialog around a button says, less the names of its buttons. */
+export function questionAround(hit: Element): string {
+  const dialog = closest(hit, "dialog, [role=dialog], [role=alertdialog]");
+  if (!dialog || isSensitive(dialog) || roleOf(controlAt(hit) ?? hit) !== "button") return "";
+  let text = squeeze(textIn(dialog));
+  for (const button of [...dialog.querySelectorAll("button, [role=button]")].reverse()) {
+    const at = text.lastIndexOf(nameOf(button));
+    if (at >= 0) text = text.slice(0, at) + text.slice(at + nameOf(button).length);
+  }
+  return shorten(withoutSecrets(squeeze(text)), LONGEST_QUESTION);
 }
 
 function formAround(element: Element): HTMLFormElement | null {

@@ -9,6 +9,7 @@ import { childrenOf } from "./tree";
 const LONGEST_NAME = 160;
 const NAMED_BY_CONTENT = new Set(["", "heading", "cell", "row", "listitem", "alert", "status", "tooltip"]);
 const JOINS_WORDS = /^(a|abbr|b|bdi|code|em|font|i|kbd|mark|s|slot|small|span|strong|sub|sup|tspan|u)$/;
+const PICTOGRAM = /^\p{Extended_Pictographic}\ufe0f?$/u;
 const HOLDS_NO_TEXT = /^(script|style|noscript|template|desc)$/;
 
 export function squeeze(text: string): string {
@@ -66,6 +67,7 @@ function ownName(element: Element): string {
     return textIn(element.caption);
   }
   const content = NAMED_BY_CONTENT.has(role) || CONTROL_ROLES.has(role) ? textIn(element).trim() : "";
+  if (PICTOGRAM.test(content) && attribute("title")) return `${attribute("title")} ${content}`;
   return content || attribute("alt") || attribute("title") || "";
 }
 

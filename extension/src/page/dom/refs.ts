@@ -79,7 +79,9 @@ export class Refs {
 }
 
 function changeIn(binding: Binding, element: Element): string | undefined {
-  if (roleOf(element) !== binding.role) return "has changed its role";
+  const role = roleOf(element);
+  // Some lists give a role to an item only while it has the focus.
+  if (role && binding.role && role !== binding.role) return "has changed its role";
   if (nameOf(element) !== binding.name) return "has changed its name";
   return isSameRow(binding.row, rowOf(element)) ? undefined : "is now in another row, or its row has changed";
 }

@@ -1,12 +1,14 @@
 // What a page says, beside its rows, about those that it does not show.
 import type { Likeness } from "../../protocol.generated";
+import { LOADING } from "../dom/loading";
 import { CONTROL_ROLES, roleOf } from "../dom/roles";
 import { boxOf, closest, isOmitted, isSensitive, isVisible, lineage, nameOf, queryAll } from "./engine";
+import { nextIn, stripAround } from "./numbered";
 import { enter, textOf } from "./seen";
 import { type Cells, Settings } from "./source";
 
-const LOADING =
-  /^((loading|fetching)( more| data| rows| items| results)?|laden|lädt|chargement|cargando|carregando|加载中|読み込み中)\s*(\.{2,3}|…)$|^(\.{3}|…)$/i;
+const DOTS = /^(\.{3}|…)$/;
+const STRIP = "strip ";
 const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
 const NEXT =
   /^((go to |to )?(the )?next( page| \d+| results)?|(load|show|view|see) more( results| rows| items)?|older( posts| entries)?|more|weiter|nächste( seite)?|(page )?suivante?|siguiente|próxim[ao]|volgende|næste|下一页|下一頁|次へ|다음|далее)?\s*[›»>→❯]?$/i;
@@ -16,8 +18,10 @@ const CONTROLS =
 const BESIDE = 160; // pixels from the rows, within which something speaks of them
 const NEAR_LEVELS = 6;
 
+const saysLoading = (text: string): boolean => LOADING.test(text) || DOTS.test(text);
+
 export function isPlaceholder(cells: Cells): boolean {
-  return cells.every((text) => !text || LOADING.test(text));
+  return cells.every((text) => !text || saysLoading(text));
 }
 
 function wordsOf(element: Element): string {
@@ -57,7 +61,7 @@ function neighbours(root: Element): Element[] {
 export function isLoading(root: Element): boolean {
   const near = [...neighbours(root), ...(root.lastElementChild ? [root.lastElementChild] : [])];
   const marked = [root, ...near].flatMap((each) => (each.matches(BUSY) ? [each] : [...each.querySelectorAll(BUSY)]));
-  const says = (each: Element) => each.textContent.length < 200 && LOADING.test(wordsOf(each));
+  const says = (each: Element) => each.textContent.length < 200 && saysLoading(wordsOf(each));
   return (
     marked.some((each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true })) || near.some(says)
   );
@@ -101,8 +105,21 @@ function controlsLike(shape: string): Element[] {
   );
 }
 
+function stripShape(strip: Element): string {
+  return `${STRIP}${strip.localName} ${strip.classList[0] ?? ""}`;
+}
+
+function nextInStripLike(shape: string): Element | undefined {
+  const alike = queryAll(CSS.escape(shape.split(" ")[1] ?? "")).filter((each) => stripShape(each) === shape);
+  const holdsPages = (strip: Element) => [...strip.querySelectorAll(CONTROLS)].some((at) => stripAround(at) === strip);
+  const strip = alike.findLast((each) => each.textContent.length < 3_000 && holdsPages(each));
+  return strip && nextIn(strip);
+}
+
 /** Counted from the end, as the links to earlier pages come and go. */
 export function likenessOf(control: Element): Likeness {
+  const strip = stripAround(control);
+  if (strip) return { shape: stripShape(strip), ordinal: 0 };
   const shape = shapeOf(control);
   return { shape, ordinal: Math.max(controlsLike(shape).reverse().indexOf(control), 0) };
 }
@@ -112,16 +129,20 @@ export function working(control: Element | undefined): Element | undefined {
 }
 
 export function controlLike({ shape, ordinal }: Likeness): Element | undefined {
-  return controlsLike(shape).reverse()[ordinal];
+  return shape.startsWith(STRIP) ? nextInStripLike(shape) : controlsLike(shape).reverse()[ordinal];
 }
 
 export function pagerBeside(root: Element): Element | undefined {
   const controls = neighbours(root).flatMap((each) => [each, ...each.querySelectorAll(CONTROLS)].slice(0, 300));
-  return controls.find((each) => {
+  const named = controls.find((each) => {
     if (!CONTROL_ROLES.has(roleOf(each)) || !isVisible(each) || isOmitted(each) || isDisabled(each)) return false;
     const name = nameOf(each);
     return (each.matches("[rel~=next]") && name.length < 16) || (!!name && NEXT.test(name))
       ? distance(root, each) < BESIDE
       : false;
   });
+  if (named) return named;
+  const numbered = controls.findLast((each) => distance(root, each) < BESIDE && stripAround(each));
+  const strip = numbered && stripAround(numbered);
+  return strip && working(nextIn(strip));
 }

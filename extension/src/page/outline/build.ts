@@ -102,7 +102,7 @@ export class Walk {
   private visitText(node: Text, offset: number, around: Setting, out: Part[]): void {
     const { data } = node;
     if (!/\S/.test(data)) {
-      if (data && out.at(-1) !== "block") out.push(data.includes("\n") && keepsLines(around) ? "block" : "space");
+      if (data) this.visitSpace(node, around, out);
       return;
     }
     if (around.style.visibility !== "visible") return;
@@ -120,6 +120,22 @@ export class Walk {
       this.addPieces(node, data, from, to, data.includes("\n") && keepsLines(around), box, out);
       if (to < data.length) out.push({ kind: "words", node, offset: to, text: " (…)", box });
     }
+  }
+
+  /** In highlighted code, a line's indentation is a text of its own, before the first token's element. */
+  private visitSpace(node: Text, around: Setting, out: Part[]): void {
+    const { data } = node;
+    const [starts, breaks] = [out.at(-1) === "block", data.includes("\n")];
+    if (starts && breaks) return;
+    const kept = (starts || breaks) && keepsLines(around);
+    if (!starts) out.push(kept ? "block" : "space");
+    if (!kept || around.private || node.nextSibling?.nodeName !== "SPAN") return;
+    const offset = data.lastIndexOf("\n") + 1;
+    const text = keepIndent(data.slice(offset));
+    if (text.length < 2) return;
+    const box = boxOf(node.nextSibling as Element);
+    const shows = !this.scope.screenOnly || overlaps(box, around.view);
+    if (shows && isLegible(box, around)) out.push({ kind: "words", node, offset, text, box });
   }
 
   private addPieces(node: Node, text: string, from: number, to: number, lines: boolean, box: Box, out: Part[]): void {

@@ -86,13 +86,17 @@ export class Baseline {
     }
   }
 
-  private offScreen({ page }: Screen): Line[] {
+  private offScreen({ page, lines }: Screen): Line[] {
     this.note(this.observer.takeRecords());
     const away = [...this.touched].filter(
       (element) =>
         element.isConnected && isVisible(element) && !overlaps(boxOf(element), page.screen) && !isOmitted(element),
     );
-    const outermost = away.filter((element) => !away.some((other) => other !== element && other.contains(element)));
+    // A popup's wrapper has no box where the popup is drawn, and a select's line already lists its options.
+    const shown = away.length ? lines.flatMap(({ spans }) => spans.map(({ node }) => node)) : [];
+    const isTold = (element: Element) => element.matches("select *") || shown.some((node) => element.contains(node));
+    const untold = away.filter((element) => !isTold(element));
+    const outermost = untold.filter((element) => !untold.some((other) => other !== element && other.contains(element)));
     const urgent = (element: Element) => Number(element.closest("[role=alert], [role=status], [aria-live]") !== null);
     const chosen = outermost.sort((a, b) => urgent(b) - urgent(a)).slice(0, MOST_OFF_SCREEN);
     return chosen.flatMap((element) => layOut(prune(new Walk({ tokens: 60 }).read(element, page)), 1));

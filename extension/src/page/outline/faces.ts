@@ -56,8 +56,11 @@ export function invitesClick({ element, style, display }: Setting, around: Setti
   if (tag === "a" && (element.hasAttribute("title") || element.hasAttribute("aria-label"))) return true;
   if (element.hasAttribute("onclick") || element.getAttribute("draggable") === "true") return true;
   // Panels, code blocks and scrollers take the focus too, only to be read.
-  const focusable = element.getAttribute("tabindex") === "0" && !element.hasAttribute("role");
-  return focusable && tag !== "pre" && style.overflow === "visible" && element.textContent.length < 80;
+  const order = element.getAttribute("tabindex");
+  // In a list that is walked with the arrow keys, only the present item is in the tab order.
+  const roving = order === "-1" && (tag === "li" || tag === "span") && !!element.closest("li");
+  const focusable = (order === "0" || roving) && !element.hasAttribute("role");
+  return focusable && tag !== "pre" && (roving || style.overflow === "visible") && element.textContent.length < 80;
 }
 
 /** The cursor is inherited, so one that is set on a list or a toolbar hides that each member does its own thing. */

@@ -71,7 +71,7 @@ export function statesOf(element: Element, role: string): string[] {
 function valueFacts(element: Element, name: string): string[] {
   const value = shownValue(element);
   const type = element instanceof HTMLInputElement && !PLAIN_TYPES.test(element.type) ? [element.type] : [];
-  if (isSensitive(element)) return value ? [`= ${WITHHELD}`] : [];
+  if (isSensitive(element)) return value ? [`= ${WITHHELD}`] : !name && type[0] === "password" ? type : [];
   if (element instanceof HTMLSelectElement) return [`= ${quoted(value)}`, ...optionFacts(element)];
   const facts = value && value.length <= LONGEST_VALUE ? [`= ${quoted(value)}`, ...type] : type;
   const hint = value ? "" : placeholderOf(element);

@@ -120,7 +120,7 @@ class Layout {
     const span = labelled(node, role, role === "image" ? shorten(name, 100) : name, facts);
     this.put(/^(image|progressbar|meter)$/.test(role) ? { node, offset: 0, text: span.text + span.after } : span, box);
     const brief =
-      inside.length <= 2 &&
+      inside.length <= (role === "textbox" && children.includes("block") ? 1 : 2) &&
       inside.every((part) => (part.kind === "words" ? part.text.length < 60 : !part.children.length));
     if (inside.length && brief) this.inOneLine(["space", ...children]);
     else if (inside.length) this.nest(children);
