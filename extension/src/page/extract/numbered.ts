@@ -42,10 +42,12 @@ function entriesIn(strip: Element): Entry[] {
 /** The strip that a control is a page number in. Page sizes do not count up by one, and years start too high. */
 export function stripAround(control: Element): Element | undefined {
   if (!PAGE_NUMBER.test(control.textContent)) return undefined;
-  return [...lineage(control)].slice(1, 1 + STRIP_LEVELS).find((at) => {
-    const numbers = entriesIn(at).map(({ text }) => Number(text));
-    return numbers.some((number) => number < LEAST_YEAR) && numbers.some((number, n) => numbers[n + 1] === number + 1);
-  });
+  const strip = [...lineage(control)].slice(1, 1 + STRIP_LEVELS).find((at) => entriesIn(at).length > 1);
+  // Numbers that stand one to a row are the ids of records.
+  if (!strip || strip.querySelector("tr + tr")) return undefined;
+  const numbers = entriesIn(strip).map(({ text }) => Number(text));
+  const countsUp = numbers.some((number, n) => numbers[n + 1] === number + 1);
+  return countsUp && numbers.some((number) => number < LEAST_YEAR) ? strip : undefined;
 }
 
 /** The number after the present one, or else the sign that stands for further ones. */
