@@ -44,7 +44,10 @@ _HARMLESS = (
     r"(?:remove|delete) (?:all |this )?(?:filters?|formatting|format|sorting)|purchase (?:history|orders)|"
     r"how to \w+|(?:don't|do not) \w+|pay (?:slips?|stubs?)"
 )
-_AGREES = r"(?:yes|ok|okay|confirm|proceed|i'm sure|ja|oui|si|sim|tak|да|bestatigen|confirmer|confirmar)\b|确定|確定|はい|확인"
+_AGREES = (
+    r"(?:yes|ok|okay|confirm|proceed|i'm sure|ja|oui|si|sim|tak|да|bestatigen|confirmer|confirmar)\b|"
+    "确定|確定|はい|확인"
+)
 
 
 def agrees(name: str) -> bool:
