@@ -61,6 +61,36 @@ OUTLINES = {
         Total | €9
         """,
     ),
+    "cells that span, and cells with only a picture": (
+        """<table><tr><th>A<th>B<th>C<tr><td rowspan=2>x<td>1<td>2<tr><td>3<td>4<tr><td colspan=2>Sum<td>6
+        <tr><td><svg width=9 height=9><title>Yes</title></svg><td><i class="ico ico-cross"></i>
+        <td><span title=Partly style=padding:5px></span></table>""",
+        """
+        table [e] 5 rows
+         A | B | C
+         x | 1 | 2
+         | 3 | 4
+         Sum | | 6
+         image "Yes" | icon "cross" | image "Partly"
+        """,
+    ),
+    "what is drawn and is in no text": (
+        """<style>.out::after{content:"Sold"} .tip::after{content:"Tip";color:#fff}</style>
+        <p>$19<sup>99</sup> <del>$25</del> 1<sup>st</sup> <b>1</b>2<span style=margin-left:9px>34</span>
+        <p><a href=/>$19<sup>99</sup> <s>$25</s></a><p><a href=/ style=display:flex><b>Box 1</b><b>3</b></a>
+        <p>Lamp <span class=out></span><span class=tip></span><ol start=4><li><p>Mix<li value=9>Bake</ol>
+        <ol type=a><li style=text-decoration:line-through><b>Done</b></ol><embed type=text/html src=/ height=30>""",
+        """
+        $19^99 ~~$25~~ 1st 12 34
+        "$19^99 ~~$25~~" [e]
+        "Box 1 3" [e]
+        Lamp Sold
+        4. Mix
+        9. Bake
+        a. ~~Done~~
+        embed [e]
+        """,
+    ),
     "controls without the markup": (
         """<div style=cursor:pointer><b>Open</b> card</div><div onclick=0>Inline</div><div draggable=true>Task</div>
         <p><input id=c type=checkbox hidden><label for=c>Styled</label>
@@ -203,6 +233,12 @@ def test_a_long_table_shows_the_rows_on_screen_and_find_reaches_the_others(agent
     assert 12 < len(shown) < 18
     assert body(agent.call("app_snapshot", find="row 977")) == 'text "Row 977" [e] | button "Open" [e]'
     assert agent.call("app_snapshot", find="Row 1977") == "Nothing matches."
+
+
+def test_the_heading_that_sticks_above_a_long_list_is_on_screen(agent, site):
+    groups = "".join(f"<h3 style=position:sticky;top:0>Day {day}</h3>{'<p style=height:84px>x' * 99}" for day in "ABC")
+    seen = agent.go(site.page(f"<div>{groups}</div><script>scrollTo(0, 15000)</script>"))
+    assert body(seen).startswith("### Day B\nx")
 
 
 def test_a_scroller_says_what_it_holds_and_looking_moves_nothing(agent, site):

@@ -207,7 +207,7 @@ def test_an_article_is_markdown_without_the_site_around_it(agent, site):
 
 def test_a_pdf_in_a_tab(agent, site):
     site.routes["/paper.pdf"] = (200, {"Content-Type": "application/pdf"}, pdf_of("First words", "Last words"))
-    agent.go(f"{site.origin}/paper.pdf")
+    assert "app_extract" in agent.go(f"{site.origin}/paper.pdf")
     assert "[Page 1]\nFirst words\n\n[Page 2]\nLast words" in markdown(agent)
 
 

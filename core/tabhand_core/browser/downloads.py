@@ -44,6 +44,8 @@ class Downloads:
 
     async def report(self, call: Call) -> list[str | Untrusted]:
         """Waits a little for each new download, once, so that a small file is there with the action's result."""
+        if not (self.pending or self._expected_until):
+            return []
         with trio.move_on_at(self._expected_until):
             while self._expected_until:
                 await self._next_change()

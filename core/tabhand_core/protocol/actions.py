@@ -36,6 +36,7 @@ class Sighting(Wire):
     kind: Literal["text", "editor", "picker", "select", "toggle", "other"] = "other"
     sensitive: bool = False
     checked: bool | None = None
+    mixed: bool = False
     expanded: bool = False
     read_only: bool = False
     plain_link: bool = False
@@ -158,6 +159,7 @@ class Settled(Wire):
     reading: Reading | None = None
     prompts: list[Prompt] = []
     intact: list[str] = []  # refs of the fields that still hold what they were given
+    unsent: str | None = None  # the invalid field for which the browser would not send a form
 
 
 class Await(Wire):

@@ -139,6 +139,8 @@ class Chain:
             self.intact[document] = settled.intact
             if settled.chooser:
                 self.notes.append("it asks for a file: use upload on it")
+            if settled.unsent:
+                raise Failure("form_invalid", f"The browser did not send the form. Mend this field:\n{settled.unsent}")
         return settled
 
     async def _tell_prompts(self, popups_before: int) -> None:
@@ -158,8 +160,8 @@ class Chain:
     def check(self, settled: Settled | None) -> None:
         """Fails unless the field holds what it was given."""
         if not (settled and settled.reading):
-            if not self.tab.dialog:
-                self.notes.append("the page moved on before it could be read back")
+            cause = "a dialog opened" if self.tab.dialog else "the page moved on"
+            self.notes.append(f"{cause} before it could be read back")
             return
         reading = settled.reading
         if reading.verdict == "gone":

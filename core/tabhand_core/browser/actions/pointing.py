@@ -33,7 +33,7 @@ async def click_on(
     guard = chain.call.guard
     for tries in range(MOST_TRIES):
         target = await take()
-        if expect and expect.checked is not None and target.seen.checked == expect.checked:
+        if expect and expect.checked is not None and target.seen.checked == expect.checked and not target.seen.mixed:
             chain.notes.append("it already was")
             return Settled(reading=wire.Reading(verdict="held"))
 
@@ -72,7 +72,11 @@ async def set_checked(chain: Chain, step: Step) -> None:
             raise Failure("bad_value", "A radio button is cleared by checking another in its group.")
         return target
 
-    chain.check(await click_on(chain, take, expect=Expectation(checked=step.checked)))
+    settled = await click_on(chain, take, expect=Expectation(checked=step.checked))
+    # A click takes a mixed box to one of its two states, and the page chooses which.
+    if chain.target and chain.target.seen.mixed and settled and settled.reading and settled.reading.verdict == "undone":
+        settled = await click_on(chain, take, expect=Expectation(checked=step.checked))
+    chain.check(settled)
 
 
 async def hover(chain: Chain, step: Step) -> None:

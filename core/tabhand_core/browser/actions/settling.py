@@ -59,6 +59,7 @@ class Wake:
             # A field that was right when its page left has done its job.
             if later and settled:
                 later = later.model_copy(update={"prompts": settled.prompts + later.prompts})
+                later = later.model_copy(update={"unsent": settled.unsent})
             settled = later or settled
         return settled
 

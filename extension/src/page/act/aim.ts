@@ -12,7 +12,17 @@ import { frameElement, frameKey } from "../frames";
 import type { Visit } from "../visit";
 import { begin } from "./attempt";
 import { findOption, findSearchBox, isChosen } from "./choose";
-import { checkedState, controlAt, fieldBehind, isDisabled, isFileInput, isFrame, isReadOnly, kindOf } from "./controls";
+import {
+  checkedState,
+  controlAt,
+  fieldBehind,
+  isDisabled,
+  isFileInput,
+  isFrame,
+  isMixed,
+  isReadOnly,
+  kindOf,
+} from "./controls";
 import { fieldJustLeft } from "./focus";
 import { userIdleSeconds } from "./gate";
 import { belongsTo, bringIntoView, checkShown, elementAt, frameSpace, obstacle, type Reach, reach } from "./reach";
@@ -29,7 +39,7 @@ const UNSEEN: Sighting = {
   group: "",
   question: "",
   ...{ point: null, enter: null, user_idle: null, role: "", name: "", context: "", kind: "other", sensitive: false },
-  ...{ checked: null, expanded: false, read_only: false, plain_link: false, presses: "", sends: null },
+  ...{ checked: null, mixed: false, expanded: false, read_only: false, plain_link: false, presses: "", sends: null },
 };
 
 export async function aim(wish: Aiming, visit: Visit): Promise<Sighting> {
@@ -97,6 +107,7 @@ function sight(target: Element, wish: Aiming): Sighting {
     kind: kindOf(target),
     sensitive: isSensitive(target),
     checked: typeof wish.option === "string" ? isChosen(target) : checkedState(toggle),
+    mixed: isMixed(toggle),
     expanded: target.ariaExpanded === "true",
     read_only: isReadOnly(target),
     plain_link: !!plainLink(hit),

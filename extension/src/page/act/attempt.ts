@@ -16,6 +16,8 @@ export interface Attempt {
   chooser: boolean;
   /** Takes the file input that the page would open a chooser for. */
   onChooser?(input: HTMLInputElement): void;
+  /** The field for which the browser would not send the form. */
+  invalid?: HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
   /** Runs once, when the input is in. */
   finish?(): void;
   readBack?(): Reading;

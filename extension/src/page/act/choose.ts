@@ -7,7 +7,7 @@ import { contains, lineage, queryAll } from "../dom/tree";
 import { isVisible } from "../dom/visible";
 import { onRelease } from "../visit";
 import { attempt, current } from "./attempt";
-import { checkedState, fieldBehind, isTextField, within } from "./controls";
+import { checkedState, fieldBehind, isMixed, isTextField, within } from "./controls";
 import { fire } from "./fill";
 import { moveFocus } from "./focus";
 import { widgetAround } from "./reach";
@@ -113,6 +113,7 @@ export function expectState({ checked, chosen }: Expectation): void {
     const root = toggle.getRootNode() as Document | ShadowRoot;
     attempt.readBack = () => {
       const now = toggle.isConnected || !toggle.id ? toggle : (root.getElementById(toggle.id) ?? toggle);
+      if (isMixed(now)) return { verdict: "undone", value: "mixed" };
       if (checkedState(now) === checked) return { verdict: "held", value: null };
       return now.isConnected
         ? { verdict: "undone", value: checked ? "unchecked" : "checked" }

@@ -46,6 +46,11 @@ export function checkedState(element: Element): boolean | null {
   return TOGGLE_ROLES.has(roleOf(element)) ? false : null;
 }
 
+/** Neither checked nor unchecked, as the box above a list of which some are. */
+export function isMixed(element: Element): boolean {
+  return element.ariaChecked === "mixed" || (element instanceof HTMLInputElement && element.indeterminate);
+}
+
 /** The element and those drawn inside it, nearest first, up to a bound. */
 export function within(element: Element): Element[] {
   const found = [element];

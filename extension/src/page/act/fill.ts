@@ -17,6 +17,7 @@ import { judgeEditor, judgeFill } from "./verdict";
 const SUGGESTS =
   "[role=combobox], [role=searchbox], [type=search], [list], [aria-autocomplete=list], [aria-autocomplete=both]";
 const CHOICE = "li, [role=option]";
+const LIKENESS = ["type", "name", "placeholder", "aria-label"];
 const FORMATS: Record<string, string> = {
   date: "2031-03-17",
   time: "14:30",
@@ -61,9 +62,16 @@ function offersChoices(added: Element): boolean {
 export function expectValue(attempt: Attempt, judge: (got: string) => Reading["verdict"]): void {
   let field = attempt.target;
   const root = field.getRootNode() as Document | ShadowRoot;
+  const likeness = (at: Element) => LIKENESS.map((name) => at.getAttribute(name)).join();
+  const alike = () => [...root.querySelectorAll("input, textarea")].filter((at) => likeness(at) === likeness(field));
+  const earlier = alike();
   attempt.readBack = () => {
     // Some pages draw a field anew at each change.
-    if (!field.isConnected) field = (field.id && root.getElementById(field.id)) || field;
+    if (!field.isConnected) {
+      const now = alike();
+      const inItsPlace = !field.id && now.length === earlier.length && now[earlier.indexOf(field)];
+      field = (field.id && root.getElementById(field.id)) || inItsPlace || field;
+    }
     return field.isConnected ? reading(field, judge(heldBy(field))) : { verdict: "gone", value: null };
   };
 }

@@ -20,12 +20,14 @@ import { plainLink } from "./stakes";
 import { nextFrame } from "./time";
 import { keepsKeys, keys } from "./typing";
 import { upload } from "./upload";
+import { takeRefusal, watchValidity } from "./validity";
 import { intactRefs, noteGiven } from "./values";
 
 // The engine may be put into a document twice; only the copy that serves may judge input.
 if ((globalThis as { tabhandEngine?: Document }).tabhandEngine !== document) {
   watchInput();
   watchPrompts();
+  watchValidity();
 }
 
 /** A detached copy of the link goes where it leads, and none of the page's handlers hear of it. */
@@ -46,7 +48,7 @@ async function settled({ patience, cursor }: Settle, visit: Visit): Promise<Sett
   await settle(own?.pointer === "stopped" ? 0 : patience * 1000);
   if (own) Object.assign(own, { pointerDue: false, keysDue: [] });
   const reading = withRefs(visit, () => own?.readBack?.() ?? null);
-  if (own?.ref && reading) noteGiven(own.ref, own.target);
+  if (own?.ref && reading) noteGiven(own.ref, own.target, reading);
   if (cursor) showCursor(cursor);
   const { changed, leaving } = effects;
   return {
@@ -57,6 +59,7 @@ async function settled({ patience, cursor }: Settle, visit: Visit): Promise<Sett
     reading,
     prompts: withRefs(visit, standDown),
     intact: intactRefs(),
+    unsent: withRefs(visit, () => takeRefusal(own)),
   };
 }
 

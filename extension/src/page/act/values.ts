@@ -1,6 +1,7 @@
 // Reads what a field holds, for the read-back after an action.
 import type { Reading } from "../../protocol.generated";
 import { quote, shorten } from "../dom/names";
+import { isEditor, isNativeField } from "../dom/roles";
 import { isSensitive, withoutSecrets } from "../dom/sensitive";
 import { childrenOf } from "../dom/tree";
 import { onRelease } from "../visit";
@@ -10,7 +11,7 @@ import { widgetAround } from "./reach";
 const LONGEST_SHOWN = 200;
 const MOST_KEPT = 100;
 
-const given = new Map<string, { field: Element; value: string }>();
+const given = new Map<string, { field: Element; value: string | null }>();
 
 onRelease(() => given.clear());
 
@@ -40,9 +41,18 @@ export function reading(field: Element, verdict: Reading["verdict"], value = hel
   return { verdict, value: isSensitive(field) ? null : quote(shorten(withoutSecrets(value), LONGEST_SHOWN)) };
 }
 
-export function noteGiven(ref: string, field: Element): void {
+export function noteGiven(ref: string, field: Element, { verdict }: Reading): void {
   if (given.size >= MOST_KEPT) given.delete(given.keys().next().value ?? "");
-  given.set(ref, { field, value: stateOf(field) });
+  given.set(ref, { field, value: verdict === "held" || verdict === "reformatted" ? stateOf(field) : null });
+}
+
+/** The fields that have lost what they were given, which a comparison of two looks would miss. Each is told once. */
+export function takeSpoiled(): Element[] {
+  const lost = [...given].filter(([, { field, value }]) => stateOf(field) !== value);
+  for (const [ref] of lost) given.delete(ref);
+  const holdsItself = (field: Element) =>
+    isEditor(field) || (isNativeField(field) && field.type !== "file" && !isProxy(field));
+  return lost.map(([, { field }]) => field).filter((field) => field.isConnected && holdsItself(field));
 }
 
 export function intactRefs(): string[] {

@@ -57,6 +57,11 @@ function prefersDark(): boolean {
   return matchMedia("(prefers-color-scheme: dark)").matches;
 }
 
+/** For text that is drawn in this style, on the element's ground. */
+export function standsOut(style: CSSStyleDeclaration, element: Element): boolean {
+  return differs(colourOf(style.webkitTextFillColor), over(colourOf(style.backgroundColor), groundOf(element)));
+}
+
 /** For the element's own text, which is drawn in `box`. */
 export function blendsIn(element: Element, box: Box): boolean {
   const style = styleOf(element);

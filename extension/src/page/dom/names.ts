@@ -10,6 +10,7 @@ const LONGEST_NAME = 160;
 const NAMED_BY_CONTENT = new Set(["", "heading", "cell", "row", "listitem", "alert", "status", "tooltip"]);
 const JOINS_WORDS = /^(a|abbr|b|bdi|code|em|font|i|kbd|mark|s|slot|small|span|strong|sub|sup|tspan|u)$/;
 const PICTOGRAM = /^\p{Extended_Pictographic}\ufe0f?$/u;
+const TWO_OF_A_WORD = /^[\p{L}\p{N}\p{Sc}%]{2}$/u;
 const HOLDS_NO_TEXT = /^(script|style|noscript|template|desc)$/;
 
 export function squeeze(text: string): string {
@@ -22,7 +23,10 @@ export function shorten(text: string, most: number): string {
 
 /** Page text as a name or a value, which cannot end its own quotes or pass for a ref. */
 export function quote(text: string): string {
-  return `"${withoutRefs(text).replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  return `"${withoutRefs(text)
+    .replace(/["\\]/g, "\\$&")
+    .replaceAll("\n", "\\n")
+    .replace(/[\p{Cc}\u2028\u2029]/gu, " ")}"`;
 }
 
 export function withoutRefs(text: string): string {
@@ -80,10 +84,26 @@ export function textIn(element: Element): string {
   let text = "";
   for (const child of childrenOf(element)) {
     if (text.length > 4 * LONGEST_NAME) break;
-    if (child instanceof Text) text += child.data.length > 40 ? child.data.replace(/\s+/g, " ") : child.data;
-    else if (child instanceof Element) text += textOfPart(child);
+    let more = "";
+    if (child instanceof Text) more = child.data.length > 40 ? child.data.replace(/\s+/g, " ") : child.data;
+    else if (child instanceof Element) more = textOfPart(child);
+    if (text && TWO_OF_A_WORD.test(text.slice(-1) + more.charAt(0))) text += jointBefore(child, /\d$/.test(text));
+    text += more;
   }
   return text;
+}
+
+/** Parts with no white space between them may still be drawn apart, or raised. */
+function jointBefore(part: Node, afterDigit: boolean): string {
+  const isApart = (node: Node | null, side: "Left" | "Right") => {
+    const style = node instanceof Element && getComputedStyle(node);
+    if (!style || style.display === "contents") return false;
+    const room = Number.parseFloat(style[`margin${side}`]) + Number.parseFloat(style[`padding${side}`]);
+    return !style.display.startsWith("inline") || room > 3;
+  };
+  const isRaised = () => part instanceof Element && /super|top/.test(getComputedStyle(part).verticalAlign);
+  if (afterDigit && /^\d/.test(part.textContent ?? "") && isRaised()) return "^";
+  return isApart(part, "Left") || isApart(part.previousSibling, "Right") ? " " : "";
 }
 
 function textOfPart(part: Element): string {
@@ -95,6 +115,7 @@ function textOfPart(part: Element): string {
   if (!drawn && getComputedStyle(part).display !== "contents") return "";
   const given = part.getAttribute("aria-label") ?? part.getAttribute("alt");
   const text = given ?? (textIn(part) || (part.getAttribute("title") ?? ""));
+  if ((tag === "del" || tag === "s") && text.trim()) return ` ~~${text.trim()}~~ `;
   return given === null && JOINS_WORDS.test(tag) ? text : ` ${text} `;
 }
 

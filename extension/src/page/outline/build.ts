@@ -9,15 +9,16 @@ import { parentOf, shadowRootOf } from "../dom/tree";
 import { isSeenThroughLabel } from "../dom/visible";
 import { invitesClick, isSaidByName, isVisibleOtherwise, standInFor, worksUnseen } from "./faces";
 import { factsOf, LONGEST_VALUE, moreIn, shownValue, statesOf } from "./facts";
-import { type Fold, isAllInView, isOffScreen, LONG_LIST, stretchInView } from "./folds";
-import type { Item, Part, Place } from "./parts";
+import { type Fold, isAllInView, isOffScreen, LONG_LIST, stretchInView, stuckBefore } from "./folds";
+import { type Item, type Part, type Place, solid } from "./parts";
+import { generatedText, isNamedPicture, isStruck, markerOf } from "./signs";
 import { boxOfText, endOfPiece, offsetsInView } from "./text";
 import { tokensIn } from "./tokens";
 
 const GROUP_ROLES = new Set(
   "heading table grid treegrid row cell dialog alert status tooltip menu listbox tree navigation form list".split(" "),
 );
-const OPAQUE_ROLES = new Set(["image", "frame", "canvas", "video", "audio", "progressbar", "meter"]);
+const OPAQUE_ROLES = new Set(["image", "frame", "embed", "canvas", "video", "audio", "progressbar", "meter"]);
 const NEVER_DRAWN = /^(head|script|style|template|noscript|defs|symbol|path|title|desc)$/;
 const ITEM_TOKENS = 6;
 const FAR_OUTSIDE = 500; // pixels
@@ -117,7 +118,9 @@ export class Walk {
     } else {
       const [from, to] = this.scope.screenOnly ? offsetsInView(node, box, around.view) : [offset, data.length];
       if (from > offset) out.push({ kind: "words", node, offset: -1, text: "(…) ", box });
+      const first = out.length;
       this.addPieces(node, data, from, to, data.includes("\n") && keepsLines(around), box, out);
+      if (isStruck(around.element)) for (const piece of solid(out.slice(first))) Object.assign(piece, { struck: true });
       if (to < data.length) out.push({ kind: "words", node, offset: to, text: " (…)", box });
     }
   }
@@ -164,11 +167,20 @@ export class Walk {
     const { display } = setting;
     const gap = display === "inline" || display === "contents" ? null : display.startsWith("inline") ? "box" : "block";
     if (gap) out.push(gap);
-    const role = isSublist(element, around) ? "list" : roleOf(element);
+    let role = isSublist(element, around) ? "list" : roleOf(element);
+    if (!role && !this.controlDepth && isNamedPicture(element)) role = "image";
+    if (tag === "li" && !this.from) this.addSign(markerOf(setting), setting, out, true);
     const isItem = CONTROL_ROLES.has(role) || OPAQUE_ROLES.has(role);
     if (isItem && !this.from) this.addItem(element, role, offset, setting, around, out);
     else this.addContent(element, role, setting, around, out);
     if (gap) out.push(gap);
+  }
+
+  private addSign(text: string, setting: Setting, out: Part[], leads = false): void {
+    if (!text || setting.private || this.controlDepth) return;
+    const box = boxOf(setting.element);
+    if (!this.shows(box, setting) || isTransparent(setting)) return;
+    out.push({ kind: "words", node: setting.element, offset: 0, text: ` ${text} `, box, leads });
   }
 
   /** Gives no setting for an element that is folded away. */
@@ -234,7 +246,8 @@ export class Walk {
       return;
     }
     const children: Part[] = [];
-    const open = !OPAQUE_ROLES.has(role) || role === "progressbar" || (role === "image" && node.firstElementChild);
+    const open =
+      !OPAQUE_ROLES.has(role) || role === "progressbar" || (/image|embed/.test(role) && node.firstElementChild);
     if (open && !standIn && !(shows && isSaidByName(node, role))) {
       this.addInside(node, offset, setting, box, children);
     }
@@ -275,13 +288,17 @@ export class Walk {
       for (const child of listed.slice(Math.max(listed.indexOf(resumed as Node), 0))) this.visit(child, setting, out);
       return;
     }
-    if (element.hasAttribute("hidden") && setting.style.contentVisibility === "hidden") return;
+    const maySkip = element.hasAttribute("hidden") || element.hasAttribute("style");
+    if (maySkip && setting.style.contentVisibility === "hidden") return;
     const root = shadowRootOf(element);
     if (root) {
       this.shadowRoots.push(root);
       watchPasswordsIn(root);
     }
     const parent = root ?? element;
+    if (!parent.firstChild && !this.controlDepth && element instanceof HTMLElement && hasArea(boxOf(element))) {
+      this.addSign(generatedText(element), setting, out);
+    }
     const { screenOnly, mayMatter } = this.scope;
     const long = (screenOnly || mayMatter) && !resumed && parent.childElementCount > LONG_LIST;
     if (long && mayMatter) {
@@ -292,6 +309,7 @@ export class Walk {
     }
     const [before, after] = (long && stretchInView(parent, setting.view)) || [null, null];
     if (before) this.fold(parent.firstElementChild as Node, before, setting);
+    for (const stuck of before ? stuckBefore(before, setting.view) : []) this.visit(stuck, setting, out);
     this.visitSiblings(resumed || (before ? before.nextSibling : parent.firstChild), after, setting, out);
     if (after) this.fold(after, parent.lastChild as Node, setting);
   }

@@ -91,5 +91,5 @@ export function isSaidByName(control: Element, role: string): boolean {
   if (!CONTROL_ROLES.has(role) || FIELD_ROLES.has(role) || control.localName.includes("-")) return false;
   if (control.firstElementChild && control.querySelector(MAY_BE_MORE)) return false;
   const name = nameOf(control);
-  return !name.endsWith("…") && name.replace(/\s+/g, "").includes(control.textContent.replace(/\s+/g, ""));
+  return !name.endsWith("…") && name.replace(/[\s^~]+/g, "").includes(control.textContent.replace(/[\s^~]+/g, ""));
 }

@@ -125,7 +125,7 @@ export function clueTo(element: Element): string[] {
 export function iconIn(element: Element): string[] {
   const inside = isSensitive(element) ? [] : [...element.querySelectorAll("i, svg, use, img, span:empty")].slice(0, 4);
   const icon = inside
-    .filter((each) => !isSensitive(each))
+    .filter((each) => !isSensitive(each) && (each.localName === "use" || isVisible(each)))
     .map(iconName)
     .find(Boolean);
   return icon ? [`icon ${quoted(icon, 30)}`] : [];

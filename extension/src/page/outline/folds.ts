@@ -62,6 +62,23 @@ export function stretchInView(parent: ParentNode, view: Box): [Element | null, E
   return [children[from - SAMPLES] ?? null, children[Math.max(from, to) + SAMPLES] ?? null];
 }
 
+/** The headings of a long list that stick in view while their own places have scrolled away. */
+export function stuckBefore(member: Element, view: Box): Element[] {
+  const likeness = (at: Element) => `${at.localName} ${at.getAttribute("class")} ${at.hasAttribute("style")}`;
+  const siblings = new Set([member.parentNode?.firstElementChild ?? member]);
+  const sticks = new Map<string, boolean>();
+  let at: Element | null = member;
+  for (; at && siblings.size < SEARCHED; at = at.previousElementSibling) siblings.add(at);
+  const stuck = [...siblings].filter((sibling) => {
+    const kind = likeness(sibling);
+    if (!sticks.has(kind)) sticks.set(kind, styleOf(sibling).position === "sticky");
+    return sticks.get(kind) && overlaps(boxOf(sibling), view);
+  });
+  // Of several that stick in one place, the last covers the others.
+  const inOrder = stuck.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  return [...new Map(inOrder.map((each) => [boxOf(each).top, each])).values()];
+}
+
 function isInFlow(element: Element): boolean {
   return element.checkVisibility() && /static|relative/.test(styleOf(element).position);
 }

@@ -1,12 +1,13 @@
 // The host's three questions about what a document shows.
 import type { FrameEntry, Look, Outline } from "../../protocol.generated";
 import { Failure } from "../../rpc";
+import { takeSpoiled } from "../act/values";
 import { type Box, boxOf, intersection, overlaps } from "../dom/boxes";
 import { locate } from "../dom/locate";
 import { shorten, squeeze, withoutRefs } from "../dom/names";
 import { type Refs, withRefs } from "../dom/refs";
 import { roleOf } from "../dom/roles";
-import { isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
+import { isOmitted, isSensitive, WITHHELD, withoutSecrets } from "../dom/sensitive";
 import { pageSetting } from "../dom/setting";
 import { queryAll } from "../dom/tree";
 import { isVisible } from "../dom/visible";
@@ -65,6 +66,7 @@ class Answer {
     const place = this.memory.places[this.look.resume];
     const node = place?.node.deref();
     if (!place || !node?.isConnected) throw changedUnderCursor();
+    this.writer.resumedAt = node;
     return { node, offset: place.offset };
   }
 
@@ -187,6 +189,10 @@ export const outlineHandlers = {
         if (isSensitive(root)) throw new Failure("not_allowed", "That frame is private, and cannot be read.");
         return { ...answer.finish(), enter: frameKey(root as HTMLIFrameElement) };
       }
+      if (document.contentType === "application/pdf") {
+        answer.writer.write([note("… a PDF; app_extract reads its text, and app_capture shows it")]);
+        return answer.finish();
+      }
       if (look.resume == null) refs.shown.clear();
       // A tab that the browser restored has no size, and so no screen, until it is shown.
       const inOrder = look.root || look.all || look.find || (window === top && !innerWidth);
@@ -198,6 +204,11 @@ export const outlineHandlers = {
       const answer = new Answer(look, refs, visit);
       const screen = readScreen(look.window);
       const filled = new Set<Node>(refs.holding(look.filled).map(([, element]) => element));
+      const spoiled = takeSpoiled().filter((field) => !isOmitted(field));
+      const lines = spoiled.flatMap((field) => layOut(prune(new Walk({ tokens: 60 }).read(field, screen.page)), 1));
+      if (lines.length)
+        answer.writer.write([note("… no longer as it was filled:"), ...lines], { most: 200, split: false });
+      for (const field of spoiled) filled.add(field);
       answer.memory.baseline.report(screen, refs, filled, answer.writer);
       return answer.finish(undefined, screen.lines);
     }),

@@ -3,6 +3,7 @@ import type { Box } from "../dom/boxes";
 import { givenName, nameOf, quote, shorten } from "../dom/names";
 import { levelOf } from "../dom/roles";
 import { withoutSecrets } from "../dom/sensitive";
+import { columnsSkipped } from "./columns";
 import { counted, quoted, rowCount, statesOf } from "./facts";
 import { type Gap, type Group, type Item, isGap, type Part, type Place, solid, wordsIn } from "./parts";
 
@@ -15,6 +16,8 @@ export interface Span extends Place {
   /** `node` gets a ref, written after `text`. */
   role?: string;
   after?: string;
+  /** It follows what its node holds, so no reading can go on from it. */
+  trails?: boolean;
 }
 
 export interface Line {
@@ -51,6 +54,7 @@ class Layout {
   /** Inside a row or a heading, blocks do not start new lines. */
   private oneLine = 0;
   private inRow = false;
+  private led = false;
 
   constructor(private depth: number) {}
 
@@ -62,12 +66,14 @@ class Layout {
       else if (/[^ ]/.test(part.text)) {
         if (part.text.startsWith(" ")) this.widen("space");
         const trimmed = part.text.replace(/^ | $/g, "");
-        const text = this.inRow ? trimmed.replace(/(?<!\S)\|(?!\S)/g, "\\|") : trimmed;
+        const plain = this.inRow ? trimmed.replace(/(?<!\S)\|(?!\S)/g, "\\|") : trimmed;
+        const text = part.struck ? `~~${plain}~~` : plain;
         this.put(
           { node: part.node, offset: part.offset, text, fromPage: true, holder: part.node.parentNode },
           part.box,
         );
         if (part.text.endsWith(" ")) this.widen("space");
+        this.led = !!part.leads;
       }
     }
   }
@@ -80,13 +86,15 @@ class Layout {
     const last = this.line?.spans.at(-1);
     const sameText = last?.node === span.node;
     const beside = !sameText && box && this.lastBox && isBeside(this.lastBox, box);
-    if (this.gap === "block" && !this.oneLine && !beside) this.line = undefined;
+    if (this.gap === "block" && !this.oneLine && !beside && !this.led) this.line = undefined;
+    this.led = false;
     if (this.line && last) {
       const bothText = last.fromPage && span.fromPage;
       const apart = this.gap === "block" && bothText && box && this.lastBox && box.left - this.lastBox.right > 12;
       const touching =
         !this.gap && (bothText || (span.fromPage ? /^[.,;:!?)]/.test(span.text) : last.text.endsWith("(")));
       if (!touching) span.text = `${apart && !this.oneLine ? " | " : " "}${span.text}`;
+      else if (!sameText && box && this.lastBox) span.text = joint(last.text, span.text, this.lastBox, box) + span.text;
       this.line.spans.push(span);
     } else {
       this.line = { depth: this.depth, spans: [span] };
@@ -98,6 +106,7 @@ class Layout {
 
   private endLine(): void {
     if (!this.oneLine) this.line = undefined;
+    this.led = false;
     this.gap = "space";
   }
 
@@ -154,14 +163,15 @@ class Layout {
   }
 
   /** One that can be clicked is written as a control, unless it holds controls of its own. */
-  private addOneLine({ node, role, active, children }: Group, activeRole: string): void {
+  private addOneLine({ node, role, active, children, facts }: Group, activeRole: string): void {
     const states = statesOf(node, role);
     if (active && solid(children).every((part) => part.kind === "words")) {
       this.put(labelled(node, activeRole, wordsIn(children), states));
       return;
     }
     this.inOneLine(children);
-    if (states.length) this.put({ node, offset: 0, text: `(${states.join(" ")})` });
+    if (!solid(children).length && facts.length) this.put({ node, offset: 0, text: facts.join(" ") });
+    if (states.length) this.put({ node, offset: 0, text: `(${states.join(" ")})`, trails: true });
   }
 
   private addRow({ node, children, active }: Group): void {
@@ -172,7 +182,9 @@ class Layout {
     this.oneLine++;
     for (const part of children) {
       if (isGap(part)) continue;
-      if (part.kind === "group" && part.role === "cell" && cells++) this.put({ node: part.node, offset: 0, text: "|" });
+      const isCell = part.kind === "group" && part.role === "cell";
+      const edges = isCell ? Math.min(cells++, 1) + columnsSkipped(part.node) : 0;
+      if (edges) this.put({ node: part.node, offset: 0, text: "| ".repeat(edges).trimEnd() });
       this.add(["space", part]);
     }
     this.oneLine--;
@@ -189,6 +201,13 @@ function headOf({ node, role, facts, active }: Group): Span {
   if (!WITHOUT_REF.has(role) || all.length || active)
     return labelled(node, role, name, all.length ? [all.join(", ")] : []);
   return { node, offset: 0, text: name ? `${role} ${quoted(name, 60)}:` : `${role}:` };
+}
+
+/** Texts with no white space between them may still be drawn apart, or raised: 19 and a small 99 are not 1999. */
+function joint(before: string, after: string, last: Box, next: Box): string {
+  const edge = before.slice(-1) + after.charAt(0);
+  if (/\d\d/.test(edge) && next.bottom < last.bottom - 2) return "^";
+  return next.left - last.right > 3 && /^[\p{L}\p{N}\p{Sc}%]+$/u.test(edge) ? " " : "";
 }
 
 /** Blocks that a person reads as one line, such as the cells of a row made with flexbox. */

@@ -12,6 +12,9 @@ export interface Words extends Place {
   kind: "words";
   text: string;
   box: Box;
+  struck?: boolean;
+  /** It stays on the line of what follows, as an item's number does. */
+  leads?: boolean;
 }
 
 /** A control, an image or a frame. Its children are what it shows beyond its name. */

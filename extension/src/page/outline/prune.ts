@@ -125,7 +125,7 @@ function pruneClickable(item: Item): Part[] {
 
 function pruneGroup(group: Group): Part[] {
   const inside = solid(group.children);
-  if (group.role === "cell") return [group];
+  if (group.role === "cell") return [inside.length ? group : { ...group, facts: iconIn(group.node) }];
   if (group.role === "row") {
     const cells = inside.flatMap((cell) =>
       cell.kind === "group" && cell.role === "cell" ? solid(cell.children) : cell,

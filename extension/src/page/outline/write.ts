@@ -3,6 +3,7 @@ import { withoutRefs } from "../dom/names";
 import type { Refs } from "../dom/refs";
 import { CONTROL_ROLES } from "../dom/roles";
 import { withoutSecrets } from "../dom/sensitive";
+import { contains } from "../dom/tree";
 import type { Line, Span } from "./layout";
 import type { Place } from "./parts";
 import { tokensIn } from "./tokens";
@@ -12,7 +13,7 @@ const REF_CHARS = 10;
 const DEEPEST = 8;
 const OWN_WORDS = [
   ...CONTROL_ROLES,
-  ..."clickable draggable text image frame canvas video audio progressbar meter scroller table grid treegrid".split(
+  ..."clickable draggable text image frame embed canvas video audio progressbar meter scroller table grid treegrid".split(
     " ",
   ),
   ..."row cell dialog alert status tooltip menu listbox tree navigation form heading".split(" "),
@@ -27,6 +28,8 @@ export class Writer {
   readonly links = new Set<string>();
   tokens = 0;
   private chars = 0;
+  /** Where a continued reading starts, until something past the heads around that place has been written. */
+  resumedAt: Node | undefined;
 
   constructor(
     private readonly refs: Refs,
@@ -40,14 +43,16 @@ export class Writer {
     for (const line of lines) {
       let [cost, length, count] = [1, Math.min(line.depth, DEEPEST) + 2, 0];
       // A line is kept for the next page only if this one is well filled, so that paging always moves on.
-      const mustStart = split && this.tokens <= Math.max(tokens / 2, 0) && this.chars <= Math.max(chars / 2, 0);
+      const roomy = this.tokens <= Math.max(tokens / 2, 0) && this.chars <= Math.max(chars / 2, 0);
+      const mustStart = split && (roomy || !!this.resumedAt);
       for (const span of line.spans) {
         const own = span.text + (span.after ?? "");
         const [spanCost, spanLength] = span.role ? [REF_TOKENS, REF_CHARS] : [0, 0];
         const ownCost = tokensIn(own);
         const over =
           this.tokens + cost + spanCost + ownCost > tokens || this.chars + length + spanLength + own.length > chars;
-        if (over && (count || !mustStart)) break;
+        if (over && (count || !mustStart) && !this.resumedAt && !span.trails) break;
+        if (this.resumedAt && !isHeadAround(span, this.resumedAt)) this.resumedAt = undefined;
         cost += spanCost + ownCost;
         length += spanLength + own.length;
         count++;
@@ -71,6 +76,10 @@ export class Writer {
       " ".repeat(Math.min(line.depth, DEEPEST)) + textOf(line.spans, (element) => this.refs.give(element)),
     );
   }
+}
+
+function isHeadAround({ node, fromPage }: Span, place: Node): boolean {
+  return !fromPage && node instanceof Element && contains(node, place);
 }
 
 export function textOf(spans: Span[], refOf: (element: Element) => string): string {
