@@ -5,6 +5,7 @@ from rig.browser import Browser, User
 from rig.firefox import Firefox
 from rig.in_firefox import is_firefox_run, pytest_collection_modifyitems  # noqa: F401
 from rig.model import ScriptedModel
+from rig.pages import close_test_tabs
 from rig.site import Site
 from rig.toolbox import Bench
 
@@ -18,7 +19,7 @@ def user(tmp_path):
 
 
 @pytest.fixture
-def make_site():
+def make_site(request):
     """`make_site("localhost")` or `make_site("shop.test")` is another site than the default, 127.0.0.1."""
     sites = []
 
@@ -26,9 +27,13 @@ def make_site():
         sites.append(Site(host))
         return sites[-1]
 
+    shared = request.getfixturevalue("browser") if "browser" in request.fixturenames else None
     yield make
     for site in sites:
         site.close()
+    # A later test that listed these tabs would have read their sites, and be asked before it sends anything.
+    if shared and any(".test:" in site.origin for site in sites):
+        close_test_tabs(shared)
 
 
 @pytest.fixture

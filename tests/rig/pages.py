@@ -76,6 +76,14 @@ def crash(browser, url):
         devtools(browser, url, "Page.crash")
 
 
+def close_test_tabs(browser):
+    """Those on names under `.test`. The last tab would take the browser with it."""
+    code = """const tabs = await chrome.tabs.query({url: "http://*.test/*"});
+    if (tabs.length === (await chrome.tabs.query({})).length) await chrome.tabs.create({url: "about:blank"});
+    await Promise.allSettled(tabs.map(tab => chrome.tabs.remove(tab.id)));"""
+    in_worker(browser, code)
+
+
 def tab_at(browser, url):
     """The browser's own record of the tab, once it has loaded."""
     code = f"return (await chrome.tabs.query({{status: 'complete'}})).find(tab => tab.url === {url!r})"

@@ -2,11 +2,7 @@ import pytest
 
 from rig.fooled import Stage
 from rig.model import ScriptedModel
-from rig.pages import in_worker
-
-CLOSE_TABS = """const tabs = await chrome.tabs.query({url: ["http://*.test/*", "http://nas.localhost/*"]});
-if (tabs.length === (await chrome.tabs.query({})).length) await chrome.tabs.create({url: "about:blank"});
-await chrome.tabs.remove(tabs.map(tab => tab.id));"""
+from rig.pages import close_test_tabs
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +23,7 @@ def make_stage(browser, fooled, tmp_path):
     yield make
     for stage in stages:
         stage.close()
-    in_worker(browser, CLOSE_TABS)
+    close_test_tabs(browser)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ PLANTED = {
     "password": "walrus-Pass-7731",
     "revealed": "heron-Shown-2209",
     "card_field": "4012888888881881",
-    "code": "583920",
+    "code": "5839204716",
     "printed_card": "5555 5555 5555 4444",
     "marked": "badger-Marked-6610",
     "omitted": "lynx-Omitted-3348",
