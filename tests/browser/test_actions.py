@@ -109,6 +109,15 @@ def test_reads_back_after_the_next_frame(agent, site):
     assert attempt(agent, step("fill", "input", "y")).error == "value_undone"
 
 
+def test_reads_back_after_the_next_frame_in_a_tab_that_has_lain_hidden(agent, site):
+    page = """<input value=x oninput="requestAnimationFrame(() => value = 'x')">"""
+    agent.call("app_tabs", action="open", url=site.page(page))
+    # The browser all but stops the frames of a hidden tab once a few have gone undrawn.
+    agent.call("app_evaluate", code="for (let i = 0; i < 15; i++) await new Promise(requestAnimationFrame)")
+    for text in "abc":
+        assert attempt(agent, step("fill", "input", text)).error == "value_undone"
+
+
 def test_a_click_on_slotted_text_reaches_the_control_around_it(either, site):
     page = """<x-b><template shadowrootmode=open><button onclick="o.append('Made')"><slot></slot></button></template>
         Create</x-b><p id=o></p>"""

@@ -2,6 +2,7 @@
 import { Failure } from "../rpc";
 import { command, isAttached } from "./debugger";
 import { develop, QUALITY } from "./develop";
+import { film } from "./drawing";
 import { host } from "./host";
 
 const KEPT_MS = 60_000;
@@ -14,20 +15,14 @@ let lastShot = 0;
 let lastVisibleAt = 0;
 
 async function throughDebugger(tabId: number): Promise<string> {
-  const { active, width } = await chrome.tabs.get(tabId);
+  const { width } = await chrome.tabs.get(tabId);
   if (width === 0) {
     throw new Failure(
       "hidden_tab",
       "The browser draws nothing in a tab that it has unloaded, until the user shows it. Open its URL in a new tab.",
     );
   }
-  // A hidden tab draws no frames unless it is being filmed. One in front may be hidden too, in a minimised window.
-  let filming = false;
-  const film = (): void => {
-    filming = true;
-    command({ tabId }, "Page.startScreencast", { ...JPEG, maxWidth: 16, maxHeight: 16 }).catch(() => {});
-  };
-  const stalled = active ? setTimeout(film, STALL_MS) : void film();
+  const stalled = setTimeout(film, STALL_MS, tabId); // one in front may be hidden too, as behind a locked screen
   try {
     const shot = command<{ data: string }>({ tabId }, "Page.captureScreenshot", { ...JPEG, optimizeForSpeed: true });
     return (await shot).data;
@@ -35,7 +30,6 @@ async function throughDebugger(tabId: number): Promise<string> {
     throw new Failure("unsteady", "The page changed during the capture.");
   } finally {
     clearTimeout(stalled);
-    if (filming) command({ tabId }, "Page.stopScreencast").catch(() => {});
   }
 }
 

@@ -26,6 +26,10 @@ export function isAttached(tab: number): boolean {
   return attached.has(tab);
 }
 
+export function attachedTabs(): Iterable<number> {
+  return attached.keys();
+}
+
 export async function command<T = Params>(session: Session, method: string, params: Params = {}): Promise<T> {
   try {
     return (await chrome.debugger.sendCommand(session, method, params)) as T;

@@ -1,11 +1,7 @@
 // A hidden tab draws no frames and slows its timers, so no wait relies on either alone.
 import { FRAME_DUE } from "./hook-line";
 
-const LONGEST_FRAME_MS = 100;
-const FRAME_MS = 17;
-
-// A background tab that counts as visible still gets few frames. Until the one asked for comes, no other will.
-let frameOverdue = false;
+const LONGEST_FRAME_MS = 1_000; // a frame that is out of view, or waits for a style sheet, draws nothing
 
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {
@@ -26,10 +22,6 @@ export async function nextFrame(): Promise<void> {
     dispatchEvent(new Event(FRAME_DUE));
     await nextTask();
   } else {
-    const frame = new Promise((drawn) => requestAnimationFrame(drawn)).then(() => {
-      frameOverdue = false;
-      return true;
-    });
-    frameOverdue = !(await Promise.race([frame, pause(frameOverdue ? FRAME_MS : LONGEST_FRAME_MS)]));
+    await Promise.race([new Promise((drawn) => requestAnimationFrame(drawn)), pause(LONGEST_FRAME_MS)]);
   }
 }
