@@ -1,14 +1,13 @@
 """Mouse and keys: through the debugger where there is one, and as synthetic events where there is not."""
 
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import JsonValue
 
 from tabhand_core.browser.actions.keys import ON_MAC
 from tabhand_core.browser.actions.target import Target
-from tabhand_core.browser.tab import TOP, Command, Tab
+from tabhand_core.browser.tab import TOP, Command
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.actions import CHECK_FOCUS, KEYS, MOUSE, Key, MouseEvent, MouseEvents, Point, Stroke, Strokes
 from tabhand_core.protocol.base import Nothing
@@ -33,19 +32,6 @@ async def move_mouse(guard: Guard, target: Target, events: Sequence[MouseEvent],
         await document.call(guard, MOUSE, MouseEvents(events=list(events)))
         return
     await document.tab.debug(*(_mouse_command(event, outer.x - inner.x, outer.y - inner.y) for event in events))
-
-
-@asynccontextmanager
-async def keep_drawing(tab: Tab) -> AsyncIterator[None]:
-    """A move is delivered with the next frame, and a hidden tab draws few unless it is being filmed."""
-    if tab.attached:
-        await tab.debug(("Page.startScreencast", {"maxWidth": 16, "maxHeight": 16}))
-    try:
-        yield
-    finally:
-        with suppress(Failure):
-            if tab.attached:
-                await tab.debug(("Page.stopScreencast", {}))
 
 
 def _mouse_command(event: MouseEvent, right: float, down: float) -> Command:

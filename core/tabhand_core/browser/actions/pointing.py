@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from tabhand_core.browser.actions.chain import MOST_TRIES, Chain
-from tabhand_core.browser.actions.hands import clicks, keep_drawing, move_mouse
+from tabhand_core.browser.actions.hands import clicks, move_mouse
 from tabhand_core.browser.actions.needs import needs_of
 from tabhand_core.browser.actions.steps import Step
 from tabhand_core.browser.actions.target import Target
@@ -82,8 +82,7 @@ async def set_checked(chain: Chain, step: Step) -> None:
 async def hover(chain: Chain, step: Step) -> None:
     target = await chain.take(step, "hover")
     events = [MouseEvent(kind="move", point=point_of(target))]
-    async with keep_drawing(chain.tab):
-        await chain.act(target, lambda: move_mouse(chain.call.guard, target, events), HOVER_PATIENCE)
+    await chain.act(target, lambda: move_mouse(chain.call.guard, target, events), HOVER_PATIENCE)
 
 
 async def scroll(chain: Chain, step: Step) -> None:
@@ -132,8 +131,7 @@ async def drag(chain: Chain, step: Step) -> None:
         finally:
             await move_mouse(guard, source, [MouseEvent(kind="up", point=end, button="left")])
 
-    async with keep_drawing(chain.tab):
-        settled = await chain.act(source, carry, PATIENCE)
+    settled = await chain.act(source, carry, PATIENCE)
     verdict = settled.reading.verdict if settled and settled.reading else "held"
     # Between two points, selecting is a thing to want. On a ref it is what a drag that took no hold leaves behind.
     if verdict == "changed" and step.place.point and step.destination.point:
