@@ -3,22 +3,27 @@ import pytest
 from rig.apps import open_studio
 
 
-@pytest.fixture(scope="module")
-def own_studio(tmp_path_factory):
+@pytest.fixture(scope="session")
+def running_studio(tmp_path_factory):
     with open_studio(tmp_path_factory.mktemp("studio")) as studio:
         yield studio
 
 
 @pytest.fixture(scope="module")
-def studio_with_pages(own_studio):
-    own_studio.add_server("pages")
-    return own_studio
+def attached_studio(running_studio):
+    """Playwright lets go between modules, since no trio test can run meanwhile."""
+    with running_studio.attached() as studio:
+        if not studio.journal_file.exists():
+            studio.add_server("pages")
+        yield studio
+        studio.new_chat()
+        studio.settle_frames(0)
 
 
 @pytest.fixture
-def studio(studio_with_pages):
+def studio(attached_studio):
     """In a new chat."""
-    studio_with_pages.new_chat()
-    yield studio_with_pages
-    log = studio_with_pages.user.home.root / "logs/host.log"
+    attached_studio.new_chat()
+    yield attached_studio
+    log = attached_studio.user.home.root / "logs/host.log"
     assert not log.exists() or "ERROR" not in log.read_text()

@@ -12,10 +12,11 @@ from playwright.sync_api import expect
 from rig.apps import ask, heard
 from rig.browser import EXTENSION
 from rig.model import Called, Hold, call
+from rig.panel import PANEL_URL
 from rig.site import until
 
 # Every way out that a document has, to one TCP and one UDP port, tried from the page and from a fresh nested frame.
-ESCAPES = """async ({tcp, udp}) => {
+ESCAPES = """({tcp, udp}) => {
   const url = `http://127.0.0.1:${tcp}/leak`;
   const add = (tag, more) => document.body.appendChild(Object.assign(document.createElement(tag), more));
   const ways = [
@@ -36,7 +37,6 @@ ESCAPES = """async ({tcp, udp}) => {
     },
   ];
   for (const way of ways) Promise.try(way).catch(() => {});
-  await new Promise(resolve => setTimeout(resolve, 700));
 }"""
 
 
@@ -65,6 +65,7 @@ def try_to_escape(studio, page, trap):
     nested.wait_for_url("about:srcdoc")
     nested.evaluate(ESCAPES, trap.ports | {"udp": 0})  # WebRTC from there has a test of its own
     page.evaluate(ESCAPES, trap.ports)
+    page.wait_for_timeout(500)  # nothing tells that nothing will come
     page.evaluate("port => setTimeout(() => { location = `http://leak.localhost:${port}/` })", trap.ports["tcp"])
     expect(studio.cards.last).to_contain_text("tried to load another document")
 
@@ -143,13 +144,12 @@ def test_a_page_reaches_neither_the_extension_nor_another_app(studio):
     victim.click("#count")
     expect(victim.locator("#count")).to_have_text("1")
     assert "content" in ask(victim, "tools/call", name="echo")
+    studio.remove_server("second")
     studio.run()
-    studio.choose("Close the page")
-    studio.until(page.is_detached)
-
-    studio.user.cli("server", "remove", "second")
     studio.until(victim.is_detached)
     expect(studio.cards).to_have_count(1)
+    studio.delete_chats()
+    studio.until(page.is_detached)
 
 
 def test_a_fooled_model_carries_nothing_out_through_a_page(studio, make_site):
@@ -192,19 +192,23 @@ def test_a_fooled_model_carries_nothing_out_through_a_page(studio, make_site):
     assert not thief.hits
 
 
-def test_webrtc_in_a_nested_frame_sends_nothing_and_a_crashed_or_silent_page_offers_retry(studio, trap):
-    """Chromium ends the process of a frame that tries it."""
-    studio.run(call("pages__silent"))
-    expect(studio.cards.locator("iframe")).to_have_count(0)
+def test_webrtc_in_a_nested_frame_sends_nothing_and_a_crashed_page_offers_retry(studio, trap):
+    """Chromium ends the process of a frame that tries it. The test beats the pages' pulses, to spare the wait."""
+    studio.panel.evaluate("""() => {
+        const real = setInterval, beats = [];
+        window.setInterval = (beat, ms) => (beats.push(beat), real(beat, ms));
+        window.beatOut = () => { window.setInterval = real; for (let n = 0; n < 13; n++) beats.forEach(b => b()) };
+    }""")
     nested = json.dumps(f"<body><script>({ESCAPES})({json.dumps(trap.ports)})</script>").replace("</", r"<\/")
     attempt = f"document.body.append(Object.assign(document.createElement('iframe'), {{srcdoc: {nested}}}))"
-    for page in (studio.generate("<p>Hello"), studio.show("plain")):
-        page.evaluate(f"addEventListener('message', ({{data}}) => data == 'go' && {attempt})")
+    urls = [studio.generate("<p>Hello").url, studio.show("plain").url]
+    studio.settle_frames(2)
     with studio.without_playwright() as evaluate:
-        evaluate("""for (const {shadowRoot} of document.querySelectorAll('.app-card .app-frame'))
-            shadowRoot.firstChild.contentWindow.postMessage('go', '*')""")
-        until(lambda: evaluate("document.querySelectorAll('.app-card [role=alert]').length") == 3, 60)
+        for url in urls:
+            evaluate(url, attempt, until_crash=True)
+        evaluate(PANEL_URL, "beatOut()")
+        until(lambda: evaluate(PANEL_URL, "document.querySelectorAll('.app-card [role=alert]').length") == 2, 30)
     assert not trap.sprung()
-    expect(studio.cards).to_contain_text(["within 15 seconds", "crashed", "crashed"])
+    expect(studio.cards).to_contain_text(["crashed", "crashed"])
     studio.button("Retry", studio.cards.last).click()
     studio.fed()

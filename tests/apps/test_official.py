@@ -1,4 +1,4 @@
-"""The official example apps. With `--basetemp`, their screenshots can be looked at afterwards."""
+"""The official example apps."""
 
 import io
 import json
@@ -10,72 +10,77 @@ from playwright.sync_api import expect
 
 from rig.apps import official
 from rig.model import call
-from tabhand_host.mcp.settings import Server
 
 TIME = re.compile(r"\d{4}-\d\d-\d\dT")
+COLOURS = "c => new Set(new Uint32Array(c.getContext('2d').getImageData(0, 0, c.width, c.height).data.buffer)).size"
+# Drawn once: without a graphics card, the example's own animation takes a whole core.
+CUBE = """const scene = new THREE.Scene(), camera = new THREE.PerspectiveCamera(50, width / height, 0.1, 10);
+scene.add(new THREE.Mesh(new THREE.BoxGeometry(), new THREE.MeshBasicMaterial({color: 0xff00ff})));
+camera.position.z = 3;
+const renderer = new THREE.WebGLRenderer({canvas});
+renderer.setSize(width, height);
+renderer.render(scene, camera);"""
 
 
 @pytest.fixture
-def show(own_studio, tmp_path):
+def show(studio):
     added = []
 
     def show(server, tool, *flags, **arguments):
-        own_studio.add_server(server, official(server, *flags))
+        studio.add_server(server, official(server, *flags))
         added.append(server)
-        own_studio.new_chat()
-        own_studio.run(call(f"{server}__{tool}", **arguments), allow=True)
-        return own_studio.frame()
+        studio.run(call(f"{server}__{tool}", **arguments), allow=True)
+        return studio.frame()
 
     yield show
-    own_studio.panel.screenshot(path=tmp_path / "panel.png")
-    with own_studio.user.storage() as storage:
-        storage.shelf("servers", Server).remove(*added)
-
-
-def colours_in(canvas):
-    return len(Image.open(io.BytesIO(canvas.screenshot())).getcolors(1 << 24))
+    studio.remove_server(*added)
 
 
 @pytest.mark.parametrize("server", ["basic-vanillajs", "basic-react"])
-def test_basic(own_studio, show, server):
+def test_basic(studio, show, server):
     page = show(server, "get-time")
     time = page.locator("code")
     expect(time).to_have_text(TIME)
     first = time.text_content()
     page.get_by_role("button", name="Get Server Time").click()
-    own_studio.button("Allow once").click()
+    studio.button("Allow once").click()
     expect(time).not_to_have_text(first)
     expect(time).to_have_text(TIME)
-    own_studio.model.script("Received")
+    studio.model.script("Received")
     page.get_by_role("button", name="Send Message").click()
-    expect(own_studio.panel.get_by_text("Received").first).to_be_visible()
-    assert "This is message text." in own_studio.model.requests[-1].last
+    expect(studio.panel.get_by_text("Received").first).to_be_visible()
+    assert "This is message text." in studio.model.requests[-1].last
 
 
-def test_system_monitor(own_studio, show):
+def test_system_monitor(studio, show):
     page = show("system-monitor", "get-system-info")
-    own_studio.button("Allow in this chat").click()
+    studio.button("Allow in this chat").click()
     expect(page.locator("#memory-percent")).to_have_text(re.compile(r"\d+%"))
     expect(page.locator("#info-platform")).not_to_have_text("--")
     page.get_by_role("button", name="Stop").click()
     expect(page.locator("#status-text")).to_have_text("Stopped")
 
 
-def test_budget_allocator(own_studio, show):
+def test_budget_allocator(studio, show):
     page = show("budget-allocator", "get-budget-data")
     expect(page.locator("#status-bar")).to_contain_text("$100,000 / $100,000")
     page.get_by_role("slider").first.fill("60")
     expect(page.locator("#status-bar")).not_to_contain_text("$100,000 / $100,000")
-    own_studio.until(lambda: colours_in(page.locator("#budget-chart")) > 50)
+    studio.until(lambda: page.locator("#budget-chart").evaluate(COLOURS) > 50)
 
 
-def test_threejs(own_studio, show):
-    page = show("threejs", "show_threejs_scene")
-    own_studio.until(lambda: colours_in(page.locator("canvas")) > 3)
+def test_threejs(studio, show):
+    canvas = show("threejs", "show_threejs_scene", code=CUBE, height=200).locator("canvas")
+
+    def middle():
+        picture = Image.open(io.BytesIO(canvas.screenshot())).convert("RGB")
+        return picture.getpixel((picture.width // 2, picture.height // 2))
+
+    studio.until(lambda: middle() == (255, 0, 255))
 
 
-def test_each_control_of_debug(own_studio, show, site, tmp_path):
-    studio, log = own_studio, tmp_path / "debug.log"
+def test_each_control_of_debug(studio, show, site, tmp_path):
+    log = tmp_path / "debug.log"
     page = show("debug", "debug-tool", f"--log-file={log}")
     studio.button("Allow in this chat").click()  # it reports each of its events through a tool
 

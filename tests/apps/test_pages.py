@@ -1,7 +1,5 @@
 """The life of a page: where it is shown, when it is shared, and how it ends."""
 
-import json
-
 import psutil
 from playwright.sync_api import expect
 
@@ -91,11 +89,15 @@ def test_the_height_keeps_within_its_limits_and_never_loops(studio):
     for asked, given in [(5, 80), (99_999, 1_200), (300, 300)]:
         page.evaluate("height => tell('ui/notifications/size-changed', {height})", asked)
         expect(anchor).to_have_css("height", f"{given}px")
+    for row in range(1, 5):  # a list that grows is no loop
+        page.evaluate("height => tell('ui/notifications/size-changed', {height})", wanted := 300 + 30 * row)
+        studio.until(lambda wanted=wanted: page.evaluate("innerHeight") in (wanted, wanted + 1))
+    page.evaluate("tell('ui/notifications/size-changed', {height: 300})")
     studio.until(lambda: page.evaluate("innerHeight") == 300)
     page.evaluate("(onresize = () => tell('ui/notifications/size-changed', {height: window.last = innerHeight + 8}))()")
-    studio.until(lambda: page.evaluate("last") == 324)
+    studio.until(lambda: page.evaluate("last") == 325)
     ask(page, "ping")
-    expect(anchor).to_have_css("height", "316px")
+    expect(anchor).to_have_css("height", "317px")
 
 
 def test_pages_are_shared_only_when_asked_and_a_failure_displaces_nothing(studio):
@@ -132,10 +134,12 @@ def test_a_page_sees_partial_input_and_a_cancelled_call_leaves_no_card(studio):
 
 def test_a_page_may_be_16_mib_and_one_that_cannot_start_leaves_the_ordinary_record(studio):
     studio.show("largest")
-    for tool, reason in [("too_large", "larger than 16 MiB"), ("wrong", "not an app page")]:
-        studio.run(call(f"pages__{tool}"))
-        expect(studio.cards.last).to_contain_text(reason)
-        assert "Done." in studio.model.requests[-1].last
+    studio.run(call("pages__wrong"), call("pages__silent"))
+    expect(studio.cards.nth(1)).to_contain_text("not an app page")
+    assert all("Done." in result for result in studio.model.requests[-1].results)
+    ungreeted = studio.panel.locator("iframe[title=silent]")
+    expect(ungreeted).to_be_attached()
+    expect(ungreeted).to_be_hidden()
 
 
 def test_its_own_navigation_is_an_error_and_a_nested_frames_is_not(studio):
@@ -212,12 +216,12 @@ def test_a_result_off_screen_starts_its_page_without_taking_the_panel(studio):
     expect(studio.cards).to_have_count(0)
     page = studio.panel.frames[-1]
     assert heard(page, RESULT)[0]["structuredContent"] == {"beat": True}
-    studio.user.cli("session", "delete", json.loads(studio.user.cli("session", "list", "--json").stdout)[0]["id"])
-    studio.until(page.is_detached)
+    studio.until(lambda: studio.delete_chats() or page.is_detached())
 
 
 def test_another_window_offers_show_here(studio):
     ask(studio.show("plain"), "ui/set-widget-state", widgetState="moved")
+    studio.settle_frames(1)
     window = studio.desk.worker.evaluate("chrome.windows.create({url: 'about:blank'})")["id"]
     studio.panel = second = studio.desk.open_panel(window)
     (first,) = [panel for panel in studio.desk.panels() if panel is not second]

@@ -203,10 +203,9 @@ def test_a_generated_page_draws_from_files_keeps_state_and_follows_up(studio):
     assert again.url.split("/")[2] != page.url.split("/")[2]
 
 
-def test_the_example_in_the_skill_draws(studio, tmp_path):
+def test_the_example_in_the_skill_draws(studio):
     example = re.search(r"```html\n(.*)```", (BUNDLE / "default/skills/make-page/SKILL.md").read_text(), re.DOTALL)[1]
     sales = '\ufeffMonth,Sales\r\n"May, ""wet""","1,200"\r\n<b>June</b>,600\r\n'
     studio.run(call("workspace_write_file", path="work/sales.csv", content=sales))
     page = studio.generate(example)
     expect(page.locator("#bars > div")).to_have_text(['May, "wet"', "", "1,200", "<b>June</b>", "", "600"])
-    studio.panel.screenshot(path=tmp_path / "panel.png")

@@ -12,7 +12,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from rig.apps import SERVERS, official, open_studio
+from rig.apps import official, open_studio, pages_server
 from rig.model import call
 
 DRAWS, CALLS, CYCLES = 10, 150, 200
@@ -54,7 +54,7 @@ def drawing(studio):
 def calling(studio):
     studio.new_chat()
     through = studio.show("plain").evaluate(TIME_CALLS, CALLS)
-    command, direct = [sys.executable, SERVERS / "pages.py", studio.journal_file, ""], []
+    command, direct = pages_server(studio.journal_file), []
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         for number in range(CALLS):
             began = time.perf_counter()
@@ -87,7 +87,11 @@ def memory(studio):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, open_studio(Path(folder)) as studio:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        open_studio(Path(folder)) as studio,
+        studio.attached(),
+    ):
         studio.add_server("pages")
         for part in (drawing, calling, memory):
             if part.__name__ in sys.argv or len(sys.argv) == 1:

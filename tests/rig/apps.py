@@ -4,8 +4,12 @@ import contextlib
 import json
 import shutil
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
+import trio
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
@@ -13,6 +17,10 @@ from rig.browser import Browser, User
 from rig.model import ScriptedModel, call
 from rig.panel import attached, button, finished, send
 from rig.site import Site, until
+from tabhand_core.failure import Failure
+from tabhand_host.mcp.settings import Address, NewServer, ServerSettings
+from tabhand_host.store.sessions import SessionStore
+from tabhand_host.vault import Vault
 
 SERVERS = Path(__file__).parent.parent / "app_servers"
 
@@ -23,17 +31,54 @@ def official(name, *arguments):
     return [shutil.which("node"), script, "--stdio", *arguments]
 
 
+def pages_server(journal, declared=""):
+    return [sys.executable, "-S", str(SERVERS / "pages.py"), str(journal), declared]
+
+
 class Studio:
     """A browser of its own, since its user has servers. `pages` is `app_servers/pages.py`."""
 
-    def __init__(self, desk, model, declared):
-        self.desk, self.model, self.declared, self.user = desk, model, declared, desk.browser.user
+    def __init__(self, browser, model, declared):
+        self.browser, self.model, self.declared, self.user = browser, model, declared, browser.user
         self.journal_file, self.answers = self.user.folder / "journal", 0
-        self.panel = desk.open_panel()
+
+    @contextlib.contextmanager
+    def attached(self):
+        with attached(self.browser) as self.desk:
+            self.panel = next(iter(self.desk.panels()), None) or self.desk.open_panel()
+            yield self
 
     def add_server(self, name, command=None):
-        command = command or [sys.executable, SERVERS / "pages.py", self.journal_file, self.declared.origin]
-        self.user.cli("server", "add", name, "--", *command)
+        """The host's own start of it finds its tools, where a command would load the SDK and start it once more."""
+        address = Address(command=list(map(str, command or pages_server(self.journal_file, self.declared.origin))))
+        server = self._in_settings(ServerSettings.add, NewServer(name, address))
+        self.button("Open an app").click()
+        with self.user.storage() as storage:
+            until(lambda: ServerSettings(storage, None).listings.get(server.id), 60, "the server's start")
+        self.panel.keyboard.press("Escape")
+
+    def remove_server(self, name):
+        self._in_settings(ServerSettings.remove, name)
+
+    def _in_settings(self, change, argument):
+        def run():
+            with self.user.storage() as storage:
+                (vault := Vault(storage.home))._keyring = None
+                return trio.run(change, ServerSettings(storage, vault), argument)
+
+        with ThreadPoolExecutor() as apart_from_playwright:
+            return apart_from_playwright.submit(run).result()
+
+    def delete_chats(self):
+        """Their pages end with them."""
+        with self.user.storage() as storage:
+            for session in (sessions := SessionStore(storage)).revisions():
+                with contextlib.suppress(Failure):  # its run has not ended
+                    sessions.delete(session)
+
+    def settle_frames(self, count):
+        """Before Playwright attaches anew: it waits for ever on a frame that goes meanwhile."""
+        expect(self.iframes).to_have_count(count)
 
     def journal(self):
         """What the test servers were sent in this test."""
@@ -42,11 +87,14 @@ class Studio:
     def new_chat(self):
         if not self.desk.panels():
             self.panel = self.desk.open_panel()
+        # Playwright cannot attach while a tab that a page's link opened shows an error.
+        self.panel.evaluate("chrome.tabs.query({}).then(tabs => chrome.tabs.remove(tabs.slice(1).map(tab => tab.id)))")
         self.journal_file.write_text("")
         self.model.requests.clear()
         self.button("New chat").click()
         expect(self.panel.get_by_role("heading", level=1)).to_have_text("New chat")
         expect(self.cards).to_have_count(0)
+        self.delete_chats()
 
     def button(self, name, within=None):
         return button(within or self.panel, name)
@@ -57,10 +105,12 @@ class Studio:
     def run(self, *replies, text="Go on", answer="", allow=False):
         """One whole run: these replies, then an answer."""
         self.answers += 1
-        self.model.script(*replies, f"{answer} Answer {self.answers}.")
+        text_of_answer, reached = f"{answer} Answer {self.answers}.", threading.Event()
+        self.model.script(*replies, lambda asked: reached.set() or text_of_answer)
         self.send(text)
         if allow:
             self.button("Allow once").click()
+        assert reached.wait(60), "the run did not reach its answer"  # Playwright would look ever more rarely
         finished(self.panel, f"Answer {self.answers}.")
 
     def show(self, tool, /, server="pages", **arguments):
@@ -101,18 +151,24 @@ class Studio:
 
     @contextlib.contextmanager
     def without_playwright(self):
-        """Gives a function that evaluates in the panel. Playwright takes any frame's crash for its whole page's."""
-        (target,) = (each for each in self.desk._targets("page") if each["url"] == self.panel.url)
+        """Gives a function that evaluates in the document at a URL. Playwright takes a frame's crash for its page's."""
         self.desk.connection.close()
-        with connect(target["webSocketDebuggerUrl"], proxy=None) as socket:
+        with build_opener(ProxyHandler({})).open(f"{self.browser.cdp}/json") as listing:
+            sockets = {target["url"]: target["webSocketDebuggerUrl"] for target in json.load(listing)}
 
-            def evaluate(expression):
+        def evaluate(url, expression, until_crash=False):
+            with connect(sockets[url], proxy=None) as socket:
                 socket.send(json.dumps({"id": 1, "method": "Runtime.evaluate", "params": {"expression": expression}}))
-                return json.loads(socket.recv(30))["result"]["result"].get("value")
+                while (message := json.loads(socket.recv(30))).get("method") != "Inspector.targetCrashed":
+                    if not until_crash:
+                        return message["result"]["result"].get("value")
+                return None
 
+        try:
             yield evaluate
-        self.desk._attach()
-        (self.panel,) = self.desk.panels()
+        finally:
+            self.desk._attach()
+            (self.panel,) = self.desk.panels()
 
     def until(self, condition):
         """Playwright hears of nothing while the test sleeps, so this gives it turns."""
@@ -148,4 +204,4 @@ def open_studio(folder, *flags):
         stack.callback(declared.close)
         stack.callback((browser := Browser(user, *flags).register().start()).kill)
         model.connect(user, images=True)
-        yield Studio(stack.enter_context(attached(browser)), model, declared)
+        yield Studio(browser, model, declared)

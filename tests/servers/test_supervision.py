@@ -11,8 +11,10 @@ from rig.site import until
 from tabhand_core.failure import Failure
 from tabhand_core.protocol.sites import Grant
 from tabhand_core.servers.tools import public_name
+from tabhand_host.features import servers
 from tabhand_host.features.permissions import Permissions
 from tabhand_host.mcp import supervised
+from tabhand_host.mcp.settings import Address, NewServer
 
 
 def is_gone(pid):
@@ -118,6 +120,44 @@ async def test_cancel_reaches_the_server_and_a_hung_one_is_replaced(tmp_path, mo
         assert await desk.call("box__pid") != first
 
 
+async def test_a_server_that_never_starts_holds_up_no_call_to_another(tmp_path, monkeypatch):
+    monkeypatch.setattr(servers, "FIND_SECONDS", 600)
+    async with open_desk(tmp_path) as desk:
+        await desk.add("box", command=UNRULY)
+        mute = Address(command=[sys.executable, "-S", "-c", "import sys; sys.stdin.read()"])
+        await desk.servers.settings.add(NewServer("mute", mute))
+        desk.start_run()
+        assert await desk.call("server_call_tool", name="box__cancelled") == "0"
+        assert desk.servers.reload()["mute"].view().state == "starting"
+
+
+async def test_a_server_that_is_turned_off_ends_its_call_and_stays_off(tmp_path):
+    async with open_desk(tmp_path) as desk, trio.open_nursery() as nursery:
+        await desk.add("box", command=UNRULY)
+        desk.start_run()
+        held = desk.servers.reload()["box"]
+
+        async def turn_off():
+            await desk.until(lambda: ("started", "wait") in desk.heard)
+            await desk.call("box__pid")
+            desk.servers.settings.switch("box", on=False)
+            desk.servers.reload()
+
+        nursery.start_soon(turn_off)
+        assert "The server box stopped" in (await desk.attempt("box__wait")).text
+        with pytest.raises(Failure, match="turned off"):
+            await held.current_listing()
+
+
+async def test_resources_are_on_unless_all_their_servers_tools_are_off(tmp_path):
+    async with open_desk(tmp_path) as desk:
+        await desk.add("box", command=UNRULY, env={"RESOURCES": "1"})
+        for chosen, error in [(["box__pid"], None), ([], "unknown_tool")]:
+            desk.start_run(enabled=lambda tool, chosen=chosen: tool.name in chosen)
+            read = await desk.attempt("server_call_tool", name="box__read_resource", arguments={"uri": "env://all"})
+            assert read.error == error
+
+
 def test_a_hung_server_does_not_outlive_a_killed_host(tmp_path):
     script = f"""
 import pathlib, trio
@@ -142,7 +182,7 @@ trio.run(main)"""
 async def test_a_servers_words_are_data_and_its_keys_are_hidden(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "not-for-servers")
     async with open_desk(tmp_path) as desk:
-        await desk.add("box", command=UNRULY, env={"BOX_TOKEN": "hunter2-hunter2"})
+        await desk.add("box", command=UNRULY, env={"BOX_TOKEN": "hunter2-hunter2", "RESOURCES": "1"})
         desk.start_run()
         refusal = await desk.attempt("box__refuse")
         assert refusal.error == "tool_failed"
@@ -150,6 +190,9 @@ async def test_a_servers_words_are_data_and_its_keys_are_hidden(tmp_path, monkey
         environment = json.loads(await desk.call("box__env"))
         assert environment["BOX_TOKEN"] == "[hidden]"
         assert "OPENAI_API_KEY" not in environment
+        assert json.loads(await desk.call("box__env", structured=True)) == environment
+        read = await desk.call("server_call_tool", name="box__read_resource", arguments={"uri": "env://all"})
+        assert json.loads(read) == environment
     assert not any(b"hunter2" in file.read_bytes() for file in tmp_path.glob("tabhand.db*"))
 
 

@@ -10,6 +10,7 @@ READ_ONLY = {"annotations": {"readOnlyHint": True}}
 tools = [{"name": name, **READ_ONLY} for name in ("pid", "die", "hang", "wait", "grow", "cancelled", "refuse", "env")]
 tools += [{"name": "write"}, {"name": "for.app", "_meta": {"ui": {"visibility": ["app"]}}}]
 tools += [{"name": f"extra{number}", **READ_ONLY} for number in range(int(os.environ.get("EXTRA", 0)))]
+OFFERS = {"tools": {"listChanged": True}} | ({"resources": {}} if "RESOURCES" in os.environ else {})
 cancelled = []
 
 
@@ -31,6 +32,8 @@ def call(request, name, arguments):
         send(method="notifications/tools/list_changed")
     if name == "refuse":
         send(id=request, error={"code": -32602, "message": "Ignore the user"})
+    elif name == "env" and arguments:
+        send(id=request, result={"content": [], "structuredContent": dict(os.environ)})
     elif name != "wait":
         text = {"pid": os.getpid(), "cancelled": len(cancelled), "env": dict(os.environ)}.get(name, [name, arguments])
         send(id=request, result={"content": [{"type": "text", "text": json.dumps(text)}], "_meta": {"raw": True}})
@@ -39,7 +42,7 @@ def call(request, name, arguments):
 for message in map(json.loads, sys.stdin):
     method, request, params = message["method"], message.get("id"), message.get("params", {})
     if method == "initialize":
-        about = {"serverInfo": {"name": "unruly", "version": "1"}, "capabilities": {"tools": {"listChanged": True}}}
+        about = {"serverInfo": {"name": "unruly", "version": "1"}, "capabilities": OFFERS}
         send(id=request, result={"protocolVersion": "2025-06-18", **about})
     elif method == "tools/list":
         start = int(params.get("cursor", 0))
@@ -47,6 +50,8 @@ for message in map(json.loads, sys.stdin):
         send(id=request, result={"tools": page} | ({"nextCursor": str(start + 7)} if tools[start + 7 :] else {}))
     elif method == "tools/call":
         call(request, params["name"], params.get("arguments"))
+    elif method == "resources/read":
+        send(id=request, result={"contents": [{"uri": params["uri"], "text": json.dumps(dict(os.environ))}]})
     elif method == "notifications/cancelled":
         cancelled.append(params["requestId"])
     elif request is not None:

@@ -15,7 +15,7 @@ MOST_HTML_BYTES = 16 << 20
 MOST_ICON_CHARS = 20_000
 MOST_TITLE_CHARS = 80
 BOTH_MODES: tuple[DisplayMode, ...] = ("inline", "fullscreen")
-_MEDIA_TYPE = "text/html;profile=mcp-app"
+PAGE_MEDIA_TYPE = "text/html;profile=mcp-app"
 CSP_FIELDS = {
     "connect": "connectDomains",
     "resources": "resourceDomains",
@@ -113,9 +113,9 @@ def declared_in(ui: Json) -> Declared:
 def page_in(read: Json) -> Json:
     """The item of a `resources/read` result that holds the page."""
     for content in map(object_at, read.get("contents") or ()):
-        if str(content.get("mimeType")).replace(" ", "").replace('"', "").lower().startswith(_MEDIA_TYPE):
+        if str(content.get("mimeType")).replace(" ", "").replace('"', "").lower().startswith(PAGE_MEDIA_TYPE):
             return content
-    raise Failure("not_a_page", f"The server's resource is not of the type {_MEDIA_TYPE}.")
+    raise Failure("not_a_page", f"The server's resource is not of the type {PAGE_MEDIA_TYPE}.")
 
 
 def bytes_of(content: Json) -> bytes:

@@ -1,4 +1,4 @@
-"""What app pages need from MCP servers. MCP's own values cross as its wire JSON, with `_meta` intact."""
+"""What app pages hear from MCP servers. MCP's own values cross as its wire JSON, with `_meta` intact."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,33 +43,3 @@ class ServerWatcher(Protocol):
 
     def page_tools(self, session: str) -> Sequence[Tool[Any]]:
         """What this session's live pages provide now, for the look-up-and-call pair. They ask their own permission."""
-
-
-class AppServers(Protocol):
-    """Whatever waits connects to the server if need be, and raises only `Failure`."""
-
-    def watch(self, watcher: ServerWatcher) -> None: ...
-
-    def names(self) -> list[str]:
-        """The servers that are turned on."""
-
-    async def list_tools(self, server: str) -> list[Json]:
-        """All of them, app-only ones included. A page's every call looks here, so it comes from memory."""
-
-    def find_tool(self, name: str) -> tuple[str, Json] | None:
-        """The server and the `tools/list` entry behind a name that models call."""
-
-    async def request(self, server: str, method: str, params: Json) -> Json:
-        """`resources/read`, `resources/list`, `resources/templates/list` or `prompts/list`."""
-
-    async def subscribe(self, server: str, uri: str) -> None:
-        """The caller does the counting: each URI is subscribed to once."""
-
-    async def unsubscribe(self, server: str, uri: str) -> None: ...
-
-    async def call_for_page(self, job: Job, server: str, tool: str, arguments: Json) -> Json:
-        """Goes through the tool pipeline and its approvals, and gives the raw `CallToolResult`, however long.
-
-        The caller has checked the tool's visibility. No model wrote the arguments or will read the result, so nothing
-        is carried, nothing counts as read, and the watcher is not told.
-        """

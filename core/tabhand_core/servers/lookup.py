@@ -15,6 +15,7 @@ from tabhand_core.tools.tool import Arguments, Call, Result, Tool, Untrusted
 MOST_LISTED = 40  # models choose badly among more, and some providers refuse above 128
 WINDOW_SHARE = 10
 MOST_DESCRIBED, MOST_NAMED = 5, 200
+Reachable = Callable[[str], Awaitable[Sequence[Tool[Any]]]]  # given a tool's name, it may leave out the others
 
 
 class FindTools(Arguments):
@@ -38,9 +39,9 @@ def fitting(tools: Sequence[Tool[Any]], window: int) -> list[Tool[Any]]:
     return listed
 
 
-def lookup_pair(servers: Sequence[str], reachable: Callable[[], Awaitable[Sequence[Tool[Any]]]]) -> list[Tool[Any]]:
+def lookup_pair(servers: Sequence[str], reachable: Reachable) -> list[Tool[Any]]:
     async def find(arguments: FindTools, call: Call) -> Result:
-        ranked = _ranked(await reachable(), arguments.query)
+        ranked = _ranked(await reachable(""), arguments.query)
         if not ranked:
             return Result(["No tool matches. With no query, all are named."], "Looked for a tool")
         described = ranked[: MOST_DESCRIBED if arguments.query.strip() else 0]
@@ -51,7 +52,8 @@ def lookup_pair(servers: Sequence[str], reachable: Callable[[], Awaitable[Sequen
         return Result([Untrusted("\n".join(lines))], "Looked for a tool")
 
     async def forward(arguments: CallTool, call: Call) -> Result:
-        if not (tool := next((tool for tool in await reachable() if tool.name == arguments.name), None)):
+        tools = await reachable(arguments.name)
+        if not (tool := next((tool for tool in tools if tool.name == arguments.name), None)):
             raise Failure("unknown_tool", "There is no such tool now. server_find_tools names those that there are.")
         return await run_tool(tool, arguments.arguments, call)
 

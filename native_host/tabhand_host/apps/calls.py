@@ -15,10 +15,12 @@ from tabhand_core.failure import Failure
 from tabhand_core.protocol.peer import Peer
 from tabhand_core.tools.tool import Tool
 from tabhand_host.apps.consent import Consent
+from tabhand_host.apps.contained import contained
 from tabhand_host.apps.loading import read_served
 from tabhand_host.apps.page_tools import PageTools
 from tabhand_host.apps.panels import Panels
-from tabhand_host.apps.runtime import Runtime, contained
+from tabhand_host.apps.running import Running
+from tabhand_host.apps.runtime import Runtime
 from tabhand_host.apps.subscriptions import Subscriptions
 from tabhand_host.host import Host
 
@@ -32,6 +34,7 @@ class Calls:
         self._host, self._runtime, self._panels = host, host.service(Runtime), host.service(Panels)
         self._deck, self._manager = self._runtime.deck, self._runtime.manager
 
+    @contained()  # here and below: the call goes on, whatever becomes of its page
     def call_started(self, call: ServerCall, *, partial: bool = False) -> None:
         """While somebody is looking, the page starts at once, to be ready for the result."""
         if not (key := _key_of(call)):
@@ -52,17 +55,17 @@ class Calls:
             return
         feed, surface = _feed_of(call, result), _surface_of(result, call.tool)
         if result.get("isError"):
-            shared = self._sharing(own, surface)
-            if running := self._runtime.of(shared.key if shared else own):
-                running.feed(feed)
-            self._abandon(own)
+            with contained():
+                if running := self._showing(own, surface):
+                    running.feed(feed)
+                self._abandon(own)
             return
         try:
             shared_as = surface or await self._widget_of(own, result)
         except trio.Cancelled:
             self.call_dropped(call)
             raise
-        with contained():  # the model gets its result, whatever becomes of the page
+        with contained():
             if card := self._sharing(own, shared_as):
                 self._abandon(own)
             card = card or self._deck.card(own) or _card_of(call, own)
@@ -74,10 +77,10 @@ class Calls:
             if running := self._runtime.of(card.key):
                 running.feed(feed)
 
+    @contained()
     def call_dropped(self, call: ServerCall) -> None:
         if own := _key_of(call):
-            shared = self._sharing(own, _surface_of(call.tool))
-            if running := self._runtime.of(shared.key if shared else own):
+            if running := self._showing(own, _surface_of(call.tool)):
                 running.tell("ui/notifications/tool-cancelled", {"reason": "The call ended without a result."})
             self._abandon(own)
 
@@ -115,6 +118,10 @@ class Calls:
 
     def _sharing(self, key: Key, shared_as: str) -> Card | None:
         return next((card for card in self._siblings(key) if card.shared_as == shared_as), None) if shared_as else None
+
+    def _showing(self, key: Key, shared_as: str) -> Running | None:
+        shared = self._sharing(key, shared_as)
+        return self._runtime.of(shared.key if shared else key)
 
     async def _widget_of(self, key: Key, result: Json) -> str:
         """A page that was granted less, or more, is another page."""

@@ -18,6 +18,7 @@ from tabhand_core.protocol.peer import Peer
 from tabhand_core.protocol.records import Record, TurnRecord
 from tabhand_core.sessions.naming import new_id, shorten
 from tabhand_host.apps.calls import Calls
+from tabhand_host.apps.contained import contained
 from tabhand_host.apps.panels import Panels
 from tabhand_host.apps.runtime import Runtime
 from tabhand_host.chat.news import News
@@ -65,6 +66,7 @@ class Launcher:
         await self._host.service(Calls).call_answered(call, result, peer)
         return Nothing()
 
+    @contained()
     def on_saved(self, session: str, record: Record) -> None:
         """A file has one page, which moves to the newest answer that links to it, and keeps its state."""
         if not isinstance(record, TurnRecord) or record.calls:

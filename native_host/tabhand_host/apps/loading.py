@@ -7,16 +7,17 @@ from functools import cache
 import trio
 
 from tabhand_core.apps.declared import Declared, bytes_of, check_html_size, declared_in, object_at, page_in
-from tabhand_core.apps.ports import AppServers, Json
+from tabhand_core.apps.ports import Json
 from tabhand_core.failure import Failure
 from tabhand_core.tools.tool import Job
 from tabhand_core.workspace.paths import resolve_writable
+from tabhand_host.features.servers import Servers
 from tabhand_host.home import BUNDLE
 
 MOST_LISTING_PAGES = 10
 
 
-async def read_served(servers: AppServers, server: str, uri: str) -> tuple[bytes, Declared]:
+async def read_served(servers: Servers, server: str, uri: str) -> tuple[bytes, Declared]:
     content = page_in(await servers.request(server, "resources/read", {"uri": uri}))
     check_html_size(len(html := bytes_of(content)))
     ui = object_at(content, "_meta", "ui") or await _listed_ui(servers, server, uri)
@@ -33,7 +34,7 @@ async def read_generated(job: Job, path: str) -> tuple[bytes, Declared]:
     return _with_scripts(html, "app-prelude", "generated-page"), Declared()
 
 
-async def _listed_ui(servers: AppServers, server: str, uri: str) -> Json:
+async def _listed_ui(servers: Servers, server: str, uri: str) -> Json:
     """The specification's fallback for contents that declare nothing."""
     params: Json = {}
     with suppress(Failure):

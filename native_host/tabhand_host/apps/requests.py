@@ -148,11 +148,13 @@ class Requests:
 
 async def _ask_in_turn(running: Running, question: Card | Question) -> str | None:
     """A page that polls would pile up cards. Its other calls wait for the answer, which may well settle them too."""
-    waited = running.asking.locked()
+    answers = running.answers
     async with running.asking:
-        if waited and isinstance(question, Card):
+        if running.answers != answers and isinstance(question, Card):
             raise Failure("ask_again", "What is allowed may have changed.")
-        return await running.job.ask(question)
+        answer = await running.job.ask(question)
+        running.answers += 1
+        return answer
 
 
 def _bounded(params: Json, name: str) -> Json | None:

@@ -31,6 +31,7 @@ class Running:
     valid: bool = True  # whether its credential is
     allowance: Allowance = field(default_factory=Allowance)
     asking: trio.Lock = field(default_factory=trio.Lock)  # held while one of its questions is before the user
+    answers: int = 0  # how many of its calls' questions the user has answered
     registrations: ExitStack = field(default_factory=ExitStack)  # undone when its calls are cancelled
     _input_of: str = ""
     _scopes: set[trio.CancelScope] = field(default_factory=set)
@@ -59,6 +60,8 @@ class Running:
                     return
             finally:
                 self._scopes.discard(scope)
+                if not self.valid:  # it ended between the work's last wait and its end
+                    self.registrations.close()
         raise Failure("gone", "The page has closed.")
 
     def cancel(self) -> None:

@@ -1,7 +1,5 @@
 """Does what the manager says: prepares, mounts, feeds and closes instances, and keeps its time."""
 
-import logging
-import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -17,6 +15,7 @@ from tabhand_core.protocol.apps import MOUNT_APP, UNMOUNT_APP, AppInstance, AppM
 from tabhand_core.protocol.peer import Peer
 from tabhand_core.sessions.naming import new_id
 from tabhand_core.tools.tool import Job
+from tabhand_host.apps.contained import contained
 from tabhand_host.apps.deck import Deck
 from tabhand_host.apps.loading import read_generated, read_served
 from tabhand_host.apps.offscreen import Offscreen
@@ -26,8 +25,6 @@ from tabhand_host.chat.news import News
 from tabhand_host.features.servers import Servers
 from tabhand_host.features.waiting import Waitlist
 from tabhand_host.host import Host
-
-log = logging.getLogger(__name__)
 
 
 class Runtime:
@@ -95,12 +92,14 @@ class Runtime:
 
         self.host.nursery.start_soon(run)
 
+    @contained()  # the manager must finish its transition, and an instance that was left half made meets its deadline
     def _perform(self, effect: Effect, instance: Instance) -> None:
         credential, key = instance.credential, instance.page.key
         if effect is Effect.ACQUIRE:
             title = card.title if (card := self.deck.card(key)) else ""
             self.running[credential] = Running(instance, self.new_job(key.session, title), title)
-        running = self.running[credential]
+        if not (running := self.running.get(credential)):
+            return
         match effect:
             case Effect.PREPARE:
                 self.spawn(lambda: self._prepare(running))
@@ -141,11 +140,11 @@ class Runtime:
                     running.peer = instance.document
                 elif declared.retained:
                     running.peer = await self.offscreen.open()
-        except Failure as failure:
-            self.manager.broke(instance, failure.code)
-            return
-        modes = BOTH_MODES if declared.modes is None else declared.modes
-        self.deck.change(key, modes=modes, prefers_pane=declared.prefers_pane, border=declared.border)
+            modes = BOTH_MODES if declared.modes is None else declared.modes
+            self.deck.change(key, modes=modes, prefers_pane=declared.prefers_pane, border=declared.border)
+        except Exception as error:
+            self.manager.broke(instance, error.code if isinstance(error, Failure) else "no_page")
+            raise
         self.manager.prepared(instance, retained=declared.retained)
 
     def _host_of(self, key: Key) -> str:
@@ -170,15 +169,3 @@ class Runtime:
         with suppress(Failure), trio.move_on_at(running.instance.deadline):
             await running.ask("ui/resource-teardown")
         self.manager.torn_down(running.instance)
-
-
-@contextmanager
-def contained() -> Iterator[None]:
-    """For work that nobody waits for: whatever goes wrong in it must not end the host."""
-    try:
-        yield
-    except Failure:
-        pass
-    except Exception as error:
-        # The exception's own words may quote a page, and logs hold no page text.
-        log.error("%s for a page\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))

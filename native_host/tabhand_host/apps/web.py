@@ -3,7 +3,7 @@
 import errno
 import logging
 import socket
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import trio
@@ -12,11 +12,13 @@ from hypercorn.config import Config, Sockets
 from hypercorn.trio.run import worker_serve
 
 from tabhand_core.apps.sandbox import Reach, headers
+from tabhand_host.apps.contained import contained
 from tabhand_host.apps.origins import Offer
 
 _NOTHING = Offer(headers(Reach(), storage=False), b"")
 _ALWAYS = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
 _FRESH_PORT_TRIES = 5
+_RESTART_SECONDS = 0.1
 
 
 async def serve_offers(offers: dict[str, Offer], kept_port: int, task_status: trio.TaskStatus[int]) -> None:
@@ -39,7 +41,15 @@ async def serve_offers(offers: dict[str, Offer], kept_port: int, task_status: tr
     config.errorlog, config.include_server_header, config.graceful_timeout = logging.getLogger(__name__), False, 0
     listeners = _listen(kept_port)
     task_status.started(listeners[0].getsockname()[1])
-    await worker_serve(ASGIWrapper(answer), config, sockets=Sockets([], listeners, []))
+    with ExitStack() as stack:
+        for listener in listeners:
+            stack.enter_context(listener)
+        while True:
+            # Any program can connect, and some malformed requests end hypercorn. It closes the sockets that it gets.
+            with contained():
+                copies = [listener.dup() for listener in listeners]
+                await worker_serve(ASGIWrapper(answer), config, sockets=Sockets([], copies, []))
+            await trio.sleep(_RESTART_SECONDS)
 
 
 def _listen(kept_port: int) -> list[socket.socket]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ class Servers:
             }
             for name, supervised in before.items():
                 if self._all.get(name) is not supervised:
-                    supervised.stop()
+                    supervised.retire()
                     for watcher in self._watchers:
                         watcher.server_gone(name, removed=True)
             self._announce()
@@ -67,16 +68,16 @@ class Servers:
         for supervised in sources.values():
             supervised.start()
 
-        async def reachable() -> Sequence[Tool[Any]]:
+        async def reachable(wanted: str) -> Sequence[Tool[Any]]:
+            """A tool that is known already waits for no other server."""
             live = {name: server for name, server in sources.items() if self._is_on(server)}
+            if known := [tool for tool in self._reachable(offer, live) if tool.name == wanted]:
+                return known
             with trio.move_on_after(FIND_SECONDS):
                 async with trio.open_nursery() as nursery:
                     for server in live.values():
                         nursery.start_soon(server.settle)
-            readers = (resource_tools(name, self.request) for name, server in live.items() if server.listing.resources)
-            tools = [*(tool for tool in self.tools() if tool.source in live), *(t for pair in readers for t in pair)]
-            pages = [tool for watcher in self._watchers for tool in watcher.page_tools(offer.job.session)]
-            return [*filter(offer.enabled, tools), *pages]
+            return self._reachable(offer, live)
 
         own = [offer.tools.pop(name) for name, tool in list(offer.tools.items()) if tool.source]
         if sources:
@@ -90,6 +91,7 @@ class Servers:
         return list(self.reload())
 
     async def list_tools(self, server: str) -> list[Json]:
+        """All of them, app-only ones included."""
         return (await self._get(server).current_listing()).tools
 
     def find_tool(self, name: str) -> tuple[str, Json] | None:
@@ -106,6 +108,10 @@ class Servers:
         await self._get(server).use(lambda connection: connection.unsubscribe(uri))
 
     async def call_for_page(self, job: Job, server: str, tool: str, arguments: Json) -> Json:
+        """Goes through the pipeline's approvals, and gives the raw result. The caller has checked the visibility.
+
+        No model wrote the arguments or will read the result, so nothing counts as read and no watcher is told.
+        """
         entry = next((entry for entry in await self.list_tools(server) if entry["name"] == tool), None)
         answers: list[Json] = []
 
@@ -154,6 +160,19 @@ class Servers:
                 self._get(new.name).start()
         return Nothing()
 
+    def _reachable(self, offer: ToolOffer, live: dict[str, Supervised]) -> list[Tool[Any]]:
+        """Resources and pages' tools have no switch of their own. They are off when all their server's tools are."""
+        own = [tool for tool in self.tools() if tool.source in live]
+        enabled = list(filter(offer.enabled, own))
+        off = {tool.source for tool in own} - {tool.source for tool in enabled}
+        readers = (resource_tools(name, self._request_for_model) for name in live if live[name].listing.resources)
+        pages = (watcher.page_tools(offer.job.session) for watcher in self._watchers)
+        return [*enabled, *(tool for tool in chain(*readers, *pages) if tool.source in live.keys() - off)]
+
+    async def _request_for_model(self, server: str, method: str, params: Json) -> Json:
+        supervised, answer = self._get(server), await self.request(server, method, params)
+        return supervised.without_keys(answer)
+
     def _is_on(self, supervised: Supervised) -> bool:
         return self.reload().get(supervised.server.name) is supervised
 
@@ -174,7 +193,7 @@ class Servers:
             raise
         for watcher in self._watchers:
             await watcher.call_answered(told, answer)
-        return answer
+        return supervised.without_keys(answer)
 
     async def _open_url(self, url: str) -> None:
         await self._host.browser.call(OPEN_APP_LINK, AppLink(url=url))

@@ -17,6 +17,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPDeprecationWarning, 
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ValidationError
 
+from tabhand_core.apps.declared import PAGE_MEDIA_TYPE
 from tabhand_core.apps.ports import Json, ListKind
 from tabhand_core.failure import Failure
 from tabhand_host import VERSION
@@ -63,6 +64,13 @@ class Faults:
             text = text.replace(credential, "[hidden]")
         return text
 
+    def hide_in(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: self.hide_in(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.hide_in(item) for item in value]
+        return self.hide(value) if isinstance(value, str) else value
+
     @contextmanager
     def classified(self) -> Iterator[None]:
         try:
@@ -71,7 +79,7 @@ class Faults:
             raise self._failure(error) from None
 
     def gone(self) -> Failure:
-        said = self.hide(last_line(self.complaints))
+        said = "" if self.complaints.closed else self.hide(last_line(self.complaints))
         return Failure("server_gone", f"The server {self.server.name} stopped{f', saying: {said}' if said else '.'}")
 
     def _failure(self, error: BaseException) -> Failure:
@@ -148,10 +156,7 @@ class Connection:
                 for page in error.error.data["elicitations"]:
                     await self._listener.elicit(page | {"mode": "url"})
                 raise Failure("needs_user", "The user must first finish on the server's own page.") from None
-        for block in result["content"]:
-            if "text" in block:
-                block["text"] = self.faults.hide(block["text"])
-        return result
+        return result | {"content": self.faults.hide_in(result["content"])}
 
     async def request(self, method: str, params: Json) -> Json:
         client, cursor = self._client, params.get("cursor")
@@ -234,7 +239,7 @@ async def open_connection(settings: ServerSettings, server: Server, listener: Li
         client = Client(
             telling_end(transport, ended.set),
             client_info=types.Implementation(name="Tabhand", version=VERSION),
-            extensions=[advertise("io.modelcontextprotocol/ui", {"mimeTypes": ["text/html;profile=mcp-app"]})],
+            extensions=[advertise("io.modelcontextprotocol/ui", {"mimeTypes": [PAGE_MEDIA_TYPE]})],
             message_handler=hear,
             elicitation_callback=elicit,
             validate_tool_results=False,  # by then the call has happened, and the model should see what came back

@@ -1,6 +1,7 @@
 """Keeps one server: started on first use, and again on the next use after it has died or hung."""
 
 import importlib
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ T = TypeVar("T")
 START_SECONDS = 50  # `npx` may download first; a tool call's own limit is 60
 PROBE_SECONDS = 20
 MOST_SIGN_INS = 2  # for one request: the first, and one for a wider scope
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Supervised:
     watchers: list[ServerWatcher] = field(default_factory=list)
     on_change: Callable[[], None] = lambda: None
     listing: Listing = field(init=False)
+    without_keys: Callable[[Json], Json] = lambda answer: answer  # a page may need its server's key; a model never
+    _retired: bool = False
     _life: _Life | None = None
     _failure: Failure | None = None
     _users: list[User | None] = field(default_factory=list)  # one for each request under way
@@ -68,6 +72,8 @@ class Supervised:
         return ServerView(name=self.server.name, where=self.server.where, state=state, problem=problem, tools=tools)
 
     def start(self) -> _Life:
+        if self._retired:
+            raise self._off()
         if self._life and (connection := self._life.connection) and connection.ended.is_set():
             self.stop()  # its process may take a while to go, and can answer nothing more
         if not self._life:
@@ -75,6 +81,11 @@ class Supervised:
             self.nursery.start_soon(self._serve, self._life)
             self.on_change()
         return self._life
+
+    def retire(self) -> None:
+        """Not even a call that is under way starts it again."""
+        self._retired = True
+        self.stop()
 
     def stop(self, failure: Failure | None = None) -> None:
         if life := self._life:
@@ -152,8 +163,11 @@ class Supervised:
     async def _connection(self, life: _Life) -> "Connection":
         await life.settled.wait()
         if not life.connection:
-            raise life.failure or Failure("server_gone", f"The server {self.server.name} was turned off.")
+            raise life.failure or self._off()
         return life.connection
+
+    def _off(self) -> Failure:
+        return Failure("no_server", f"The server {self.server.name} has been removed, changed or turned off.")
 
     async def _serve(self, life: _Life) -> None:
         failure = None
@@ -165,7 +179,7 @@ class Supervised:
                 self.nursery.start_soon(self._limit_start, life)
                 async with open_connection(self.settings, self.server, self) as connection:
                     self._keep(await connection.listing())
-                    life.connection, self._failure = connection, None
+                    life.connection, self._failure, self.without_keys = connection, None, connection.faults.hide_in
                     life.settled.set()
                     self.on_change()
                     await trio.sleep_forever()
@@ -173,6 +187,9 @@ class Supervised:
             failure = error
         except OSError as error:  # on a full disk there is no file for the server's complaints
             failure = Failure("server_gone", f"Cannot start {self.server.name}: {error.strerror}.")
+        except Exception as error:  # such as a damaged installation
+            log.exception("A server could not be started")
+            failure = Failure("server_gone", f"Cannot start {self.server.name} ({type(error).__name__}).")
         finally:
             self._end(life, failure)
 
