@@ -8,7 +8,7 @@ import pytest
 
 from rig.browser import EXTENSION
 from rig.firefox import Firefox
-from rig.pages import capture, crash, evaluate, in_worker, name_of, open_as_user, tab_at
+from rig.pages import capture, devtools, evaluate, in_worker, name_of, open_as_user, tab_at
 from rig.site import until
 
 FRONT = "return (await chrome.tabs.query({active: true, lastFocusedWindow: true}))[0].id"
@@ -216,7 +216,7 @@ def test_a_crashed_tab_says_so_or_is_reloaded(agent, browser, make_site, use):
     name = name_of(agent, url.rpartition("/")[0])
     if use == "read":
         agent.call("app_snapshot", tab=name)
-    crash(browser, url)
+    devtools(browser, url, "Page.crash")
     if use != "none":
         refusal = agent.attempt("app_snapshot", tab=name)
         assert refusal.error == "tab_crashed", refusal.text

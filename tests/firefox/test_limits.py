@@ -4,6 +4,7 @@ import pytest
 
 from rig.pages import capture, evaluate, in_worker, name_of, open_as_user
 from rig.pictures import GREEN, PRIVATE, PUBLIC, share
+from rig.site import until
 
 pytestmark = pytest.mark.firefox
 
@@ -32,6 +33,14 @@ def test_a_loop_is_not_stopped_but_its_tab_can_be_closed(agent, make_site):
     assert "may still run" in agent.attempt("app_evaluate", code="for (;;);", seconds=1).text
     agent.call("app_tabs", action="close")
     assert "Next" in agent.go(make_site("localhost").page("Next"))
+
+
+def test_a_crashed_tab_comes_back_by_its_url(agent, browser, make_site):
+    agent.answer = lambda card: "session"
+    agent.go(url := make_site("crash.test").page("Alive"))
+    browser.crash(url)
+    until(lambda: agent.attempt("app_snapshot").error in ("tab_crashed", "blank_tab", "unreachable_page"))
+    assert "Alive" in agent.go(url)
 
 
 def test_its_viewer_for_json_is_closed_to_extensions(agent, site):

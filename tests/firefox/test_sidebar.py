@@ -51,6 +51,14 @@ def panel(connected, model):
     return connected
 
 
+def reopen(firefox):
+    firefox.in_window("SidebarController.hide()")
+    until(lambda: not in_worker(firefox, "return chrome.extension.getViews({type: 'sidebar'}).length"))
+    panel = firefox.open_panel()
+    panel.wait("!!document.querySelector('.composer')")
+    return panel
+
+
 def send(panel, text):
     panel.fill("Message", text)
     panel.click("Send")
@@ -94,7 +102,7 @@ def test_scripts_run_once_the_user_has_allowed_them_where_the_refusal_says(firef
     panel.click("Allow user scripts")
     until(lambda: agent.attempt("app_evaluate", code="return total").error == "no_scripts")
     agent.close()
-    panel.run("setTimeout(() => location.reload())")
+    reopen(firefox)
 
 
 def test_an_official_app_page_shows_its_result_and_calls_its_server(firefox, panel, model):
@@ -130,7 +138,5 @@ def test_an_app_page_has_no_privileges_and_restarts_from_its_state_with_the_side
     assert firefox.document(url).run(scripts, sandbox="system") == ["webIsolated", 1]
 
     page.run("await ask('ui/set-view-state', {state: {count: 7}})")
-    firefox.in_window("SidebarController.hide()")
-    until(lambda: not in_worker(firefox, "return chrome.extension.getViews({type: 'sidebar'}).length"))
-    firefox.open_panel().shows("Here it is.")
+    reopen(firefox).shows("Here it is.")
     assert '"count":7' in page.wait("window.welcome && JSON.stringify(welcome)")

@@ -169,7 +169,7 @@ class Firefox(Browser):
     def crash(self, url):
         tab = f"gBrowser.browsers.find(tab => tab.currentURI.spec === {url!r})"
         os.kill(self.in_window(f"return {tab}.browsingContext.currentWindowGlobal.osPid"), signal.SIGKILL)
-        until(lambda: self.in_window(f"return {tab}?.isRemoteBrowser === false"))
+        until(lambda: self.in_window(f"return !{tab}?.isRemoteBrowser"))
 
     def allow_user_scripts(self):
         """As the switch in about:addons does."""

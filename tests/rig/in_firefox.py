@@ -15,7 +15,7 @@ LEFT_OUT = {  # `tests/firefox` shows what happens instead
     "test_with_no_debugger_only_the_tab_in_front_is_captured": "Firefox captures any tab.",
     "test_a_time_out_undoes_nothing[for (;;);]": "Only the debugger stops a loop.",
     "test_masks_inside_a_permitted_frame[zoom: 1.5]": "A frame under CSS zoom is masked whole.",
-    "test_a_crashed_tab_says_so_or_is_reloaded[none]": "A crash shows only at the next call, which says so.",
+    "test_a_crashed_tab_says_so_or_is_reloaded": "A crashed tab that is hidden keeps no page to reload.",
     "test_console_from_before_the_first_script": _NO_CONSOLE,
     "test_filters_before_taking_the_tail": _NO_CONSOLE,
     "test_a_users_tab_tells_what_it_logged_before": _NO_CONSOLE,

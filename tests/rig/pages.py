@@ -69,13 +69,6 @@ def press_as_user(browser, url, key):
         devtools(browser, url, "Input.dispatchKeyEvent", type="keyDown", key=key, text=key)
 
 
-def crash(browser, url):
-    if isinstance(browser, Firefox):
-        browser.crash(url)
-    else:
-        devtools(browser, url, "Page.crash")
-
-
 def close_test_tabs(browser):
     """Those on names under `.test`. The last tab would take the browser with it."""
     code = """const tabs = await chrome.tabs.query({url: "http://*.test/*"});

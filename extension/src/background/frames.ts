@@ -10,6 +10,7 @@ const ENGINE = ["watch.js", "page.js"];
 const APP_URL = /^https?:\/\/tabhand-app-[0-9a-f]{32}\.localhost\b/;
 const SIBLING_MS = 1_000;
 const CRASHED = "The page crashed. Reload it with app_tabs.";
+const GONE = "The page crashed, and Firefox cannot reload it. Go to its URL again with app_tabs.";
 const NOT_LOADED = "The page did not load. Reload it or go to another URL with app_tabs.";
 
 /** The watched tabs that show Firefox's error page, which `getFrame` does not tell apart. */
@@ -78,7 +79,7 @@ async function open(tabId: number, frameId: number): Promise<PageLine> {
     .catch(refuse);
   return connect(tabId, frameId).catch(async (failure) => {
     if (!IN_FIREFOX || !(await runsNothing(tabId))) throw failure;
-    if (/^https?:/.test(tab?.url ?? "")) throw new Failure("tab_crashed", CRASHED);
+    if (/^https?:/.test(tab?.url ?? "")) throw new Failure("tab_crashed", GONE);
     return refuse();
   });
 }
