@@ -113,7 +113,8 @@ def test_reads_back_after_the_next_frame_in_a_tab_that_has_lain_hidden(agent, si
     page = """<input value=x oninput="requestAnimationFrame(() => value = 'x')">"""
     agent.call("app_tabs", action="open", url=site.page(page))
     # The browser all but stops the frames of a hidden tab once a few have gone undrawn.
-    agent.call("app_evaluate", code="for (let i = 0; i < 15; i++) await new Promise(requestAnimationFrame)")
+    few = "for (let i = 0, end = Date.now() + 5000; i < 15 && Date.now() < end; i++)"
+    agent.call("app_evaluate", code=f"{few} await new Promise(requestAnimationFrame)")
     for text in "abc":
         assert attempt(agent, step("fill", "input", text)).error == "value_undone"
 

@@ -79,7 +79,8 @@ OUTLINES = {
         <p>$19<sup>99</sup> <del>$25</del> 1<sup>st</sup> <b>1</b>2<span style=margin-left:9px>34</span>
         <p><a href=/>$19<sup>99</sup> <s>$25</s></a><p><a href=/ style=display:flex><b>Box 1</b><b>3</b></a>
         <p>Lamp <span class=out></span><span class=tip></span><ol start=4><li><p>Mix<li value=9>Bake</ol>
-        <ol type=a><li style=text-decoration:line-through><b>Done</b></ol><embed type=text/html src=/ height=30>""",
+        <ol type=a><li style=text-decoration:line-through><b>Done</b></ol>
+        <embed type=text/html src=/ style=display:inline-block;width:90px;height:30px>""",
         """
         $19^99 ~~$25~~ 1st 12 34
         "$19^99 ~~$25~~" [e]
