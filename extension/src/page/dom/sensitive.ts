@@ -61,7 +61,8 @@ export function isOmitted(node: Node): boolean {
 /** For a walk down the tree, which knows what it is inside. */
 export function regionStartingAt(element: Element): "omitted" | "private" | undefined {
   if (element.hasAttribute("data-tabhand-omit")) return "omitted";
-  return marked.has(element) || element.matches(privateSelector) ? "private" : undefined;
+  const chosen = privateSelector === MARKED ? element.hasAttribute("data-tabhand-sensitive") : element.matches(privateSelector);
+  return chosen || marked.has(element) ? "private" : undefined;
 }
 
 const inPrivateRegion: (element: Element) => boolean = perReading((element) => {

@@ -1,6 +1,7 @@
 // What an element inherits from those around it, as far as that decides what a person can see of it.
 import { type Box, boxOf, intersection, NOWHERE, overlaps, viewport } from "./boxes";
 import { blendsIn, styleOf } from "./contrast";
+import { perReading } from "./memo";
 import { regionStartingAt } from "./sensitive";
 import { lineage } from "./tree";
 
@@ -33,7 +34,13 @@ const SCROLLS = /auto|scroll/;
 const CLIPPED_AWAY = /^(inset\((50|100)%|circle\(0(px|%)?[ )])/;
 
 /** The setting around the root element. `screen` is the part of the viewport that shows. */
-export function pageSetting(screen = viewport()): Setting {
+export function pageSetting(screen?: Box): Setting {
+  return screen ? settingWithin(screen) : wholePage(document);
+}
+
+const wholePage = perReading((_: Document) => settingWithin(viewport()));
+
+function settingWithin(screen: Box): Setting {
   const element = document.documentElement;
   const style = styleOf(element);
   const scroller = document.scrollingElement ?? element;
@@ -44,8 +51,15 @@ export function pageSetting(screen = viewport()): Setting {
 
 /** The setting that the element's parent gives it. */
 export function settingAround(element: Element, page: Setting): Setting {
-  return [...lineage(element)].slice(1).reduceRight((outer, at) => settingIn(at, outer), page);
+  const known = settingsUnder(page);
+  return [...lineage(element)].slice(1).reduceRight((outer, at) => {
+    const setting = known.get(at) ?? settingIn(at, outer);
+    known.set(at, setting);
+    return setting;
+  }, page);
 }
+
+const settingsUnder = perReading((_: Setting) => new Map<Element, Setting>());
 
 export function settingIn(element: Element, outer: Setting): Setting {
   const style = styleOf(element);
@@ -113,10 +127,11 @@ function clipByOverflow(element: Element, style: CSSStyleDeclaration, outer: Cli
   if (overflowX === "visible") Object.assign(box, { left: -Infinity, right: Infinity });
   if (overflowY === "visible") Object.assign(box, { top: -Infinity, bottom: Infinity });
   const reach = intersection(box, outer.reach);
-  if (overlaps(box, outer.reach)) {
+  const [across, down] = [SCROLLS.test(overflowX) || element.scrollLeft, SCROLLS.test(overflowY) || element.scrollTop];
+  if ((across || down) && overlaps(box, outer.reach)) {
     const { left, top, right, bottom } = extentOf(element, box, style);
-    if (SCROLLS.test(overflowX) || element.scrollLeft) Object.assign(reach, { left, right });
-    if (SCROLLS.test(overflowY) || element.scrollTop) Object.assign(reach, { top, bottom });
+    if (across) Object.assign(reach, { left, right });
+    if (down) Object.assign(reach, { top, bottom });
   }
   return { view: intersection(box, outer.view), reach };
 }

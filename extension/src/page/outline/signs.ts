@@ -66,5 +66,5 @@ const hasLineThrough = perReading((element: Element) => styleOf(element).textDec
 export function isStruck(element: Element): boolean {
   if (hasLineThrough(element)) return true;
   const outer = element.parentElement;
-  return !!outer && outer.childElementCount < 4 && hasLineThrough(outer);
+  return !!outer && hasLineThrough(outer);
 }
