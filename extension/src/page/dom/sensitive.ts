@@ -61,7 +61,8 @@ export function isOmitted(node: Node): boolean {
 /** For a walk down the tree, which knows what it is inside. */
 export function regionStartingAt(element: Element): "omitted" | "private" | undefined {
   if (element.hasAttribute("data-tabhand-omit")) return "omitted";
-  const chosen = privateSelector === MARKED ? element.hasAttribute("data-tabhand-sensitive") : element.matches(privateSelector);
+  const chosen =
+    privateSelector === MARKED ? element.hasAttribute("data-tabhand-sensitive") : element.matches(privateSelector);
   return chosen || marked.has(element) ? "private" : undefined;
 }
 
