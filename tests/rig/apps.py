@@ -87,8 +87,12 @@ class Studio:
     def new_chat(self):
         if not self.desk.panels():
             self.panel = self.desk.open_panel()
-        # Playwright cannot attach while a tab that a page's link opened shows an error.
-        self.panel.evaluate("chrome.tabs.query({}).then(tabs => chrome.tabs.remove(tabs.slice(1).map(tab => tab.id)))")
+        # A tab left on a site would count as read by the next chat, and one that shows an error stalls Playwright.
+        self.panel.evaluate("""async () => {
+            const used = (await chrome.tabs.query({})).filter(tab => tab.url != 'about:blank');
+            if (used.length) await chrome.tabs.create({url: 'about:blank'});
+            await chrome.tabs.remove(used.map(tab => tab.id));
+        }""")
         self.journal_file.write_text("")
         self.model.requests.clear()
         self.button("New chat").click()
