@@ -93,10 +93,9 @@ async def test_a_store_that_refuses_fails_the_run_and_is_mended_afterwards(user,
                 return Result(["Paid. " * 5_000])
 
             async def driver(run):
-                await run.perform("pay", {})
-                await run.perform("pay", {})
+                for _ in range(2):
+                    await run.perform(Tool("pay", "", Arguments, pay), {})
 
-            host.toolbox.add(Tool("pay", "", Arguments, pay))
             runner.start(run := runner.prepare("chat", "replay", "Pay", Sender()), driver)
             await run.ended.wait()
             assert (run.info.status, [run.info.code]) == ("failed", codes)
@@ -115,8 +114,9 @@ async def test_a_store_that_refuses_fails_the_run_and_is_mended_afterwards(user,
 
 async def test_a_run_needs_no_model(user):
     async def replay(run):
-        await run.perform("workspace_write_file", {"path": "work/a.txt", "content": "replayed"})
-        read = await run.perform("workspace_read_file", {"path": "work/a.txt"})
+        tools = run.toolbox.tools()
+        await run.perform(tools["workspace_write_file"], {"path": "work/a.txt", "content": "replayed"})
+        read = await run.perform(tools["workspace_read_file"], {"path": "work/a.txt"})
         return Ending("completed" if "replayed" in read.text else "failed")
 
     with user.storage() as storage:

@@ -1,6 +1,5 @@
 """`app_extract` in a real browser."""
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -8,19 +7,12 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from rig.grids import HEADER, html_table, row_at, virtual_grid
-from rig.pages import evaluate, ref_of
+from rig.grids import HEADER, all_rows, feed, feed_cards, guessing_grid, html_table, row_at, sliding_grid, virtual_grid
+from rig.pages import evaluate, extract, name_of, open_as_user, ref_of
 from rig.pdfs import pdf_of
 from rig.site import until
-
-
-def extract(agent, to="work/t.csv", **arguments):
-    text = agent.call("app_extract", **{"as": "table", "to": to}, **arguments)
-    file = Path(re.search("file: (.*)", text)[1])
-    if file.suffix != ".csv":
-        return file, text
-    with file.open(encoding="utf-8-sig", newline="") as lines:
-        return list(csv.reader(lines)), text
+from tabhand_core.browser.extraction.harvest import Harvest
+from tabhand_core.protocol.extraction import Rows
 
 
 def markdown(agent, **arguments):
@@ -30,10 +22,6 @@ def markdown(agent, **arguments):
 def plain_table(numbers):
     rows = "".join("<tr><td>" + "<td>".join(row_at(n)) for n in numbers)
     return f"<table><tr><th>{'<th>'.join(HEADER)}{rows}</table>"
-
-
-def all_rows(count):
-    return [HEADER, *map(row_at, range(count))]
 
 
 def test_spans_and_stacked_headers(agent, site):
@@ -109,6 +97,30 @@ def test_virtual_rows_are_exact_with_their_duplicates(agent, site, kind):
     assert "170" in str(agent.notices)
 
 
+def test_a_list_that_guesses_after_a_long_scroll(agent, site):
+    agent.go(site.page(guessing_grid(40)))
+    rows, text = extract(agent)
+    assert rows[1:] == [[f"No {n}", str(n * 7)] for n in range(40)]
+    assert "complete: yes" in text
+
+
+def test_a_grid_that_numbers_only_the_columns_that_it_has_drawn(agent, site):
+    agent.go(site.page(sliding_grid(11, 3)))
+    rows, text = extract(agent)
+    assert rows == [[f"Column {c}" for c in range(11)], *([f"{r}:{c}" for c in range(11)] for r in range(3))]
+    assert "complete: yes" in text
+
+
+@pytest.mark.parametrize(("ending", "complete"), [("", "yes"), ((500, {}, ""), "no")], ids=["to its end", "failing"])
+def test_a_feed_loads_in_a_hidden_tab(browser, agent, site, ending, complete):
+    site.routes["/more"] = lambda hit: feed_cards(at, at + 5) if (at := int(hit.query["from"])) < 30 else ending
+    open_as_user(browser, url := site.page(feed(5)))
+    rows, text = extract(agent, tab=name_of(agent, url))
+    assert rows[1:] == [[f"Lamp {n}", f"{n} kr"] for n in range(30)]
+    assert site.hits[-1].query == {"from": "30"}
+    assert f"complete: {complete}" in text
+
+
 def test_a_list_that_stops_short_or_is_cut_is_not_complete(agent, site):
     agent.go(site.page(virtual_grid(90, ends_at=70)))
     rows, text = extract(agent)
@@ -181,6 +193,35 @@ def test_a_button_needs_leave_to_act_and_must_be_harmless(browser, agent, site, 
     agent.answer = None
     rows, text = extract(agent, next=ref_of(view, "On"))
     assert rows == all_rows(4) and "complete: no" in text and "not_allowed" in text
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "more.textContent = page ? 'Show more rows' : 'Load more'",
+        "more.onclick = () => page ? fetch('/fails') : draw(page++)",
+    ],
+    ids=["renamed", "failing after a short page"],
+)
+def test_a_pager_that_gives_out_early_is_no_end(agent, site, pager):
+    site.routes["/fails"] = (500, {}, "")
+    pages = json.dumps([plain_table(range(4)), plain_table(range(4, 7)), plain_table([7])])
+    page = PAGER.format("Load more", pages).replace("more.disabled", f"{pager}; more.disabled")
+    rows, text = extract(agent, next=ref_of(agent.go(site.page(page)), "Load more"))
+    assert rows == all_rows(7) and "complete: no" in text
+
+
+@pytest.mark.parametrize(
+    ("later", "count", "doubtful"),
+    [("a:1 b:1 c:1", 3, False), ("a:2 b:1 c:1", 3, False), ("c:3 d:4 e:5", 5, False), ("a:2 b:2 c:1", 5, True)],
+    ids=["more", "more and a live cell", "a longer page", "all changed"],
+)
+def test_rows_that_stay_when_more_are_loaded_are_not_doubled_unsaid(later, count, doubtful):
+    harvest, columns = Harvest(), [{"key": name, "name": name} for name in ("Name", "Age")]
+    for text in ("a:1 b:1", later):
+        rows = [row.split(":") for row in text.split()]
+        harvest.add(Rows(columns=columns, named=True, cards=False, rows=rows, more=False, footer=[], doubts=[]))
+    assert (len(harvest.rows), bool(harvest.gaps)) == (count, doubtful)
 
 
 def test_a_frame_is_read_only_with_its_own_permission(agent, site, make_site):

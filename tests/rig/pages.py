@@ -1,10 +1,12 @@
 """For tests of the page tools: other kinds of browser, a view from the browser's side, and readers of results."""
 
 import base64
+import csv
 import io
 import json
 import re
 import shutil
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 from PIL import Image
@@ -100,6 +102,15 @@ def ref_of(text, name):
 def evaluate(agent, code, **arguments):
     """The value that the script returns."""
     return json.loads(agent.call("app_evaluate", code=code, **arguments).splitlines()[-2])
+
+
+def extract(agent, to="work/t.csv", **arguments):
+    text = agent.call("app_extract", **{"as": "table", "to": to}, **arguments)
+    file = Path(re.search("file: (.*)", text)[1])
+    if file.suffix != ".csv":
+        return file, text
+    with file.open(encoding="utf-8-sig", newline="") as lines:
+        return list(csv.reader(lines)), text
 
 
 def capture(agent, **arguments):

@@ -6,6 +6,8 @@ import random
 import yaml
 
 from rig.model import call
+from tabhand_core.protocol.workflows import SaveWorkflow
+from tabhand_host.workflows.library import Library
 
 FIELDS = {"Name": "Ada Lovelace", "Email": "ada@example.com", "Street": "Canal 12", "Town": "Køge", "Phone": "5550100"}
 TASK = f"Order a large blue crate for {', '.join(FIELDS.values())}, as a gift"
@@ -59,14 +61,18 @@ def click(name):
     return lambda asked: call("app_interact", steps=[{"action": "click", "ref": asked.ref(name)}])
 
 
-def record(browser, model, name, task, url, *replies, files=()):
+def record(browser, model, name, task, url, *replies, files=(), by_command=False):
     """Has the model do the task, saves that run, and gives the file's content."""
     model.script(*replies)
     client = browser.client()
     outcome = client.request("chat.ask", text=task, url=url, files=list(map(str, files)))
     client.close()
     assert outcome["status"] == "completed", outcome
-    browser.user.cli("workflow", "save", name, "--session", outcome["session"], "--replace")
+    if by_command:
+        browser.user.cli("workflow", "save", name, "--session", outcome["session"], "--replace")
+    else:
+        with browser.user.storage() as storage:
+            Library(storage).save(SaveWorkflow(name=name, session=outcome["session"], replace=True))
     return yaml.safe_load(file_of(browser.user, name).read_text())
 
 

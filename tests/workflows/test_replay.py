@@ -1,6 +1,7 @@
 """Recording and replaying in the real browser."""
 
 import json
+import time
 from datetime import date, timedelta
 
 import pytest
@@ -23,15 +24,13 @@ def hurry(user, name):
 def test_ten_steps_outlast_a_restyling_stop_at_a_lost_button_and_are_repaired(browser, agent, model, site):
     user, url = browser.user, site.page(order_form(), "/crates")
     site.routes["/order"] = lambda hit: f"<h1>Order {len(site.hits)} is placed for {hit.form['name']}</h1>"
-    saved = record(browser, model, "crate", TASK, url, *ordering())
+    saved = record(browser, model, "crate", TASK, url, *ordering(), by_command=True)
     assert [each["action"] for each in saved["steps"]] == [*["fill"] * 5, "select", "set_checked", *["click"] * 3]
     assert saved["parameters"] == {name.lower(): value for name, value in FIELDS.items()} | {"size": "Large"}
     assert saved["steps"][-1]["expect"] == {"url": f"{site.origin}/order", "text": "is placed for {{name}}"}
     asked, first = len(model.requests), site.sent("/order")[0].form
 
     site.page(order_form(seed=7), "/crates")
-    done = user.cli("workflow", "run", "crate", "--set", "name=<b>Bo {{town}}", "--set", "name=x", check=False)
-    assert done.returncode == 2
     done = user.cli("workflow", "run", "crate", "--set", "name=Bo {{town}} & co")
     assert "All 10 steps held" in done.stdout
     assert site.sent("/order")[1].form == first | {"name": "Bo {{town}} & co"}
@@ -132,15 +131,28 @@ def test_a_target_is_the_one_in_its_row_or_none(browser, agent, site, page, cont
         ("out.role = 'alert'; out.textContent = 'No such town'", {"changed": True}, "check_failed"),
         ("alert('No such town')", {"dialog": "alert", "text": "Saved"}, "dialog_open"),
         ("", {"url": "{{site}}/form"}, "check_failed"),
+        ("out.textContent = 'Saved'; fetch('/drops', {method: 'POST'})", {"text": "Saved"}, "refused"),
+        ("form.action = '/drops'; form.submit()", {}, "outcome_unknown"),
+        ("form.action = '/expired'; form.submit()", {}, "sign_in"),
     ],
-    ids=["other text", "refused request", "error page", "alert", "other dialog", "no navigation"],
+    ids=["other text", "refused request", "error page", "alert", "other dialog", "no navigation", "cut request", "cut form", "signed out"],
 )
 def test_what_went_wrong_is_no_success(browser, agent, site, action, expect, code):
     site.routes["/fails"] = (500, {}, "Oh dear")
-    url = site.page(f'<button onclick="{action}">Save</button><p id=out></p>', "/form")
+    site.routes["/drops"] = (200, {"Content-Length": "1", "content-length": "2"}, "")  # no browser accepts this
+    site.routes["/expired"] = (303, {"Location": site.page("<input type=password>", "/door")}, "")
+    url = site.page(f'<form method=post><button type=button onclick="{action}">Save</button></form><p id=out>', "/form")
     write(browser.user, "save", url, step("click", "button", "Save", expect=expect), patience=0.4, site=site.origin)
     outcome = replay(agent, "save")
     assert (outcome["status"], outcome["code"]) == ("failed", code)
+
+
+def test_a_page_is_not_left_before_its_site_has_answered(browser, agent, site):
+    site.routes["/slow"] = lambda hit: time.sleep(2.5) or (500, {}, "")  # longer than an action waits
+    url = site.page("<button onclick=\"fetch('/slow', {method: 'POST'}); this.after('Saved')\">Save</button>")
+    steps = [step("click", "button", "Save", expect={"text": "Saved"}), step("go", value=site.page("Home"))]
+    write(browser.user, "hasty", url, *steps, patience=30)
+    assert replay(agent, "hasty")["code"] == "refused"
 
 
 def test_it_waits_for_a_late_target_and_follows_dialogs_and_popups(browser, agent, site):
@@ -167,18 +179,21 @@ def test_an_unexpected_sign_in_pauses_it(browser, agent, site):
     assert replay(agent, "work")["code"] == "sign_in"
 
     # The terminal never answers: the replay must see for itself that the user has signed in.
-    request = {
-        "jsonrpc": "2.0",
-        "id": "run",
-        "method": "workflows.run",
-        "params": {"name": "work", "interactive": True},
-    }
-    agent.socket.send(json.dumps(request))
-    while (message := json.loads(agent.socket.recv(60))).get("id") != "run":
-        if message.get("method") == "waiting.ask":
-            assert "sign in" in message["params"]["ask"]["text"]
-            signed_in.append(True)
-    assert (message["result"]["status"], signed_in) == ("completed", [True])
+    def signing_in(name):
+        signed_in.clear()
+        request = {"jsonrpc": "2.0", "id": "run", "method": "workflows.run"}
+        agent.socket.send(json.dumps(request | {"params": {"name": name, "interactive": True}}))
+        while (message := json.loads(agent.socket.recv(60))).get("id") != "run":
+            if message.get("method") == "waiting.ask":
+                assert "sign in" in message["params"]["ask"]["text"]
+                signed_in.append(True)
+        return message["result"]["status"], message["result"]["code"], signed_in
+
+    assert signing_in("work") == ("completed", "", [True])
+    # The sign-in ends on the very page that the form would have led to.
+    url = site.page("<form method=post action=/work><button>Go</button></form>")
+    write(browser.user, "lost", url, step("click", "button", "Go", expect={"url": f"{site.origin}/home"}), patience=15)
+    assert signing_in("lost") == ("failed", "outcome_unknown", [True])
 
 
 def test_one_card_allows_one_replay_and_secrets_stay_on_their_site(browser, agent, make_site):

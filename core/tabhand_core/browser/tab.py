@@ -1,7 +1,9 @@
 """A tab in the hands of one job: what is going on in it, and the calls that can be made to it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 import trio
@@ -10,7 +12,6 @@ from pydantic import JsonValue
 from tabhand_core.browser.document import ANSWER_SECONDS, Document
 from tabhand_core.browser.reach import is_blank
 from tabhand_core.failure import Failure
-from tabhand_core.permissions.origins import origin_of
 from tabhand_core.protocol import browser as wire
 from tabhand_core.protocol.base import Method, P, R
 from tabhand_core.protocol.peer import Peer
@@ -22,6 +23,7 @@ LOAD_SECONDS = 2  # for images and frames, once the text is there
 READ_TRIES = 4
 TOP = 0
 ABORTED = "net::ERR_ABORTED"  # also how a navigation ends when its answer is a download, or has no content
+_CALLED_OFF = re.compile("ABORT|BLOCKED_BY_CLIENT")  # by the page or a content blocker, in either browser's words
 
 Command = tuple[str, dict[str, JsonValue]]
 
@@ -55,8 +57,10 @@ class Tab:
     moves: int = 0  # how many of the top frame's navigations have ended, in any way
     load_error: str = ""  # why the last of them failed
     status: int = 0  # of the top document's HTTP response
-    rejections: int = 0  # how many of its pages' writes their own site has answered with an error
     script_heard: float | None = None  # when a request for a script last began or ended
+    writes: int = 0  # how many forms and other writes its pages have sent to their own site
+    misses: int = 0  # how many of its pages' requests to their own site have got an error, or no answer
+    rejections: int = 0  # how many of those were writes
     requests: dict[str, Request] = field(default_factory=dict)  # in flight
     documents: dict[int, Document] = field(default_factory=dict)  # the current one of each frame, where known
     broken: Failure | None = None
@@ -207,6 +211,11 @@ class Tab:
         elif event.phase == "started":
             self.status = 0
 
+    def is_own(self, url: str) -> bool:
+        """A site's API often has a host of its own, such as api.shop.example for www.shop.example."""
+        own, other = ((urlsplit(each).hostname or "").split(".")[-2:] for each in (self.url, url))
+        return own == other
+
     def on_request(self, event: wire.RequestChange) -> None:
         if event.kind == "main_frame":
             self.status = event.status
@@ -214,10 +223,13 @@ class Tab:
             self.script_heard = trio.current_time()
         if event.done:
             self.requests.pop(event.id, None)
-            if event.status >= 400 and event.method != "GET" and event.kind == "xmlhttprequest":
-                self.rejections += origin_of(event.url) == origin_of(self.url)
+            failed = event.status >= 400 or (event.error and not _CALLED_OFF.search(event.error))
+            if failed and event.kind == "xmlhttprequest" and self.is_own(event.url):
+                self.misses += 1
+                self.rejections += event.method != "GET"
         else:
             self.requests[event.id] = Request(event.kind, event.method, event.url, event.frame, trio.current_time())
+            self.writes += event.method != "GET" and event.kind != "ping" and self.is_own(event.url)
         self.wake()
 
     def on_dialog(self, event: wire.DialogChange) -> None:

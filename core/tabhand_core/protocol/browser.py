@@ -129,6 +129,7 @@ class RequestChange(FrameId):
     method: str
     url: str  # without its query
     status: int = 0
+    error: str = ""  # the browser's word for why it got no answer
 
 
 class Dialog(Wire):

@@ -68,7 +68,7 @@ class Column(Wire):
     name: str
 
 
-Doubt = Literal["limit", "gap", "loading", "stuck", "changed", "columns", "folded"]
+Doubt = Literal["limit", "gap", "loading", "stuck", "changed", "columns", "folded", "unanswered", "unseen"]
 
 
 class Rows(Wire):

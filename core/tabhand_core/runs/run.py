@@ -118,12 +118,12 @@ class Run:
     def queued(self) -> list[str]:
         return [sent.record.text for sent in self.inbox]
 
-    async def perform(self, tool: str, arguments: dict[str, JsonValue]) -> ResultRecord:
+    async def perform(self, tool: Tool[Any], arguments: dict[str, JsonValue]) -> ResultRecord:
         """One step of a driver that is no model. It is recorded as a turn, so that a model can carry on from it."""
         await trio.lowlevel.checkpoint_if_cancelled()
-        call = ToolCall(id=new_id(), name=tool, arguments=arguments)
+        call = ToolCall(id=new_id(), name=tool.name, arguments=arguments)
         turn = self.outlet.save(TurnRecord(run=self.info.id, turn=new_id(), calls=[call]))
-        return await self.answer(turn.turn, call, self.toolbox.tools())
+        return await self.answer(turn.turn, call, {tool.name: tool})
 
     async def answer(self, turn: str, call: ToolCall, tools: dict[str, Tool[Any]]) -> ResultRecord:
         """Makes one call of a saved turn, and saves its result. Calls are made in order, one at a time."""

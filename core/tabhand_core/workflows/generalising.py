@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus, urlsplit
 from tabhand_core.permissions.carrying import is_composed
 from tabhand_core.permissions.origins import origin_of
 from tabhand_core.workflows.dates import relative_forms
-from tabhand_core.workflows.definition import LOOKING, Expect, Step, Target
+from tabhand_core.workflows.definition import LOOKING, MOVING, Expect, Step, Target
 from tabhand_core.workflows.outlines import Words, values_between, words_in
 from tabhand_core.workflows.placeholders import ANYTHING, NUMBER, literal
 from tabhand_core.workflows.recording import FIELD_ACTIONS, Done, slug
@@ -136,7 +136,7 @@ class Generaliser:
     def _expect(self, done: Done, *, ends_page: bool) -> Expect:
         """Where the next step's target is on the same page, finding it is a check too, so less is asked for here."""
         step, text = done.step, ""
-        if step.action not in (*LOOKING, "go", "open", "back", "forward", "reload", "close", "extract"):
+        if step.action not in (*LOOKING, *MOVING, "extract"):
             wanted = _RANKS if ends_page else _RANKS[:2] if step.action not in FIELD_ACTIONS else ()
             wanted = _RANKS[:2] if step.action in FIELD_ACTIONS and ends_page else wanted
             wanted = _RANKS if step.expect.dialog else wanted

@@ -13,7 +13,7 @@ from tabhand_core.browser.actions.steps import WAIT_SECONDS, pause_in
 from tabhand_core.browser.browsing import Browser, Browsing
 from tabhand_core.browser.navigation import full_url, navigate, permit_url
 from tabhand_core.browser.snapshot import MOST_TOKENS
-from tabhand_core.browser.tab import Tab
+from tabhand_core.browser.tab import ABORTED, Tab
 from tabhand_core.failure import Failure
 from tabhand_core.permissions.origins import origin_of
 from tabhand_core.sessions.naming import shorten
@@ -25,7 +25,6 @@ from tabhand_core.workflows.placeholders import check_plain, fill, fill_url, nam
 from tabhand_core.workflows.recording import address
 from tabhand_core.workflows.scout import NOT_YET, Scout, Trail
 
-TOOL_NAME = "workflow_step"  # never offered to a model
 MOST_READ_PAGES = 10
 _NOTHING_DONE = (*NOT_YET, "not_allowed", "bad_arguments", "user_active")
 
@@ -36,13 +35,19 @@ class Numbered(Arguments):
     site: str
     values: dict[str, str] = {}  # those that the step uses
     last: bool = False
+    leaves: bool = False  # no later step acts in its page
 
 
 @dataclass
 class _Before:
-    moves: int
-    rejections: int
+    moves: int = -1
+    writes: int = 0
+    rejections: int = 0
     began: float = field(default_factory=trio.current_time)
+
+    @classmethod
+    def of(cls, tab: Tab) -> "_Before":
+        return cls(tab.moves, tab.writes, tab.rejections)
 
 
 @dataclass
@@ -58,7 +63,8 @@ class Performer:
 
     @property
     def tool(self) -> Tool[Numbered]:
-        return Tool(TOOL_NAME, "", Numbered, self.browser.serve(self._perform))
+        """It is never offered to a model."""
+        return Tool("workflow_step", "", Numbered, self.browser.serve(self._perform))
 
     async def _perform(self, numbered: Numbered, call: Call, browsing: Browsing) -> Result:
         step, self.acted = numbered.step, False
@@ -88,7 +94,7 @@ class Performer:
 
     async def _act(self, step: Step, scout: Scout) -> tuple[Result, _Before]:
         tab = await scout.browsing.tab() if step.action not in ("switch", "open") else None
-        before = _Before(tab.moves, tab.rejections) if tab else _Before(-1, 0)
+        before = _Before.of(tab) if tab else _Before()
         value = fill(step.values[0], scout.values, self.today) if step.values else ""
         match step.action:
             case "go" | "open":
@@ -152,7 +158,7 @@ class Performer:
                 wish[key] = await scout.find(tab, target)
         if not step.target and step.action != "dialog":
             await scout.top(tab)
-        untouched, before = not self.trail.touched, _Before(tab.moves, tab.rejections)
+        untouched, before = not self.trail.touched, _Before.of(tab)
         if step.action not in LOOKING:
             self._touch()
         try:
@@ -220,12 +226,17 @@ class Performer:
         self._tabs(scout)
         if step.action in ("close", "switch"):
             return
+        sends, pauses = steps and (await scout.browsing.tab()).writes > before.writes, scout.pauses
 
         async def holds(tab: Tab) -> None:
             if tab.dialog or expect.dialog:
                 return _check_dialog(tab, expect.dialog, text)
             if tab.moves > before.moves and tab.status >= 400 and not await scout.at_sign_in(tab):
                 raise Failure("refused", f"The site answered with the error {tab.status}.")
+            if tab.moves > before.moves and tab.load_error not in ("", ABORTED):
+                raise Failure("outcome_unknown", f"The page that it leads to did not load ({tab.load_error}).")
+            if sends and not expect.url and tab.moves > before.moves and await scout.at_sign_in(tab):
+                raise Failure("check_failed", "It led to a sign-in page.")
             if expect.url and not (tab.moves > before.moves and self._is_expected(step, scout, tab)):
                 now = f"it shows {origin_of(tab.url)}" if origin_of(tab.url) != scout.site else "it did not"
                 wanted = fill_url(expect.url, scout.values, self.today)
@@ -233,25 +244,27 @@ class Performer:
             return await scout.check_text(tab, text) if text else None
 
         await scout.until(holds)
+        if sends and scout.pauses > pauses and not text:  # a site leads on after a sign-in, but drops what it was sent
+            raise Failure("outcome_unknown", "The site asked for a sign-in in its place. Look whether it was done.")
         tab = await scout.browsing.tab()
         effects: Any = steps[0] if isinstance(steps, list) else {"effects": {"changed": True}}
         if expect.changed and not effects["effects"]["changed"]:
             raise Failure("check_failed", "It should have changed the page, and did not.")
-        if numbered.last and steps and not tab.dialog:
+        if numbered.leaves and steps and not tab.dialog:
             await self._see_through(tab, before, scout, confirmed=bool(text))
-            if not text and any(words.kind == "alert" for words in words_in(_page_text(result))):
+            if numbered.last and not text and any(words.kind == "alert" for words in words_in(_page_text(result))):
                 raise Failure(
                     "check_failed", "The page raised an alert. If that is its way to say yes, expect its text."
                 )
-        if tab.rejections > before.rejections and (numbered.last or not text):
-            raise Failure("refused", "The site answered what the page sent it with an error.")
+        if tab.rejections > before.rejections and (numbered.leaves or not text):
+            raise Failure("refused", "What the page sent to the site got an error, or no answer.")
 
     async def _see_through(self, tab: Tab, before: _Before, scout: Scout, *, confirmed: bool) -> None:
         """Pages often say "Saved" before their server has, and leaving would cut the request off."""
 
         def is_sending() -> bool:
             sent = (r for r in tab.requests.values() if r.method != "GET" and r.began >= before.began)
-            return any(origin_of(request.url) == origin_of(tab.url) for request in sent)
+            return any(tab.is_own(request.url) for request in sent)
 
         scout.call.progress("")
         with trio.move_on_after(min(self.patience, 50)):

@@ -14,10 +14,10 @@ from tabhand_core.protocol.approvals import CardLine
 from tabhand_core.protocol.sites import Grant
 from tabhand_core.protocol.workflows import Permit
 from tabhand_core.tools.tool import AskUser
-from tabhand_core.workflows.definition import LOOKING, Step, Workflow
+from tabhand_core.workflows.definition import LOOKING, MOVING, Step, Workflow
 from tabhand_core.workflows.placeholders import Values, fill, fill_url
 
-_READING = (*LOOKING, "go", "open", "back", "forward", "reload", "close", "extract")
+_READING = (*LOOKING, *MOVING, "extract")
 _SITE_TEXTS = {
     "read": "Open and read pages",
     "act": "Click, type and send forms",

@@ -4,20 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
-import trio
-
-from tabhand_core.model import ToolCall
 from tabhand_core.protocol.base import Wire
-from tabhand_core.protocol.records import ResultRecord, TurnRecord
+from tabhand_core.protocol.records import TurnRecord
 from tabhand_core.protocol.workflows import Replaying
 from tabhand_core.runs.run import Ending, Run
 from tabhand_core.sessions.naming import new_id
-from tabhand_core.workflows.definition import Step, Workflow
-from tabhand_core.workflows.performing import TOOL_NAME, Numbered, Performer
+from tabhand_core.workflows.definition import LOOKING, MOVING, Step, Workflow
+from tabhand_core.workflows.performing import Numbered, Performer
 from tabhand_core.workflows.permits import sites_of
 from tabhand_core.workflows.placeholders import fill, fill_url, names_in
-from tabhand_core.workflows.rows import Journal, Mark, Row, Sorting
+from tabhand_core.workflows.rows import Journal, Mark, Row, Sorting, digest
 
 
 class Place(Wire):
@@ -54,15 +52,15 @@ class Replay:
     async def each(self, rows: Sequence[Row], journal: Journal, wish: Replaying, start: Place) -> Ending:
         """`start` holds the values that all rows share, or the place from which one row is finished first."""
         shared = dict(start.values)
-        if start.row and (stop := await self._row(start, journal)):
+        sorting = Sorting(rows, journal, self.run.job.ask, digest(sorted(wish.values.items())))
+        if start.row and (stop := await self._row(start, sorting)):
             return self._stopped(stop, "In the repaired row: ")
-        sorting = Sorting(rows, journal, self.run.job.ask)
         await sorting.settle_repeats(wish.repeated)
         await sorting.settle_unknown(wish.unknown)
         marks = journal.read()
         due = [row for row in rows if row.key not in marks]
         for count, row in enumerate(due):
-            if stop := await self._row(Place(values=shared | row.values, row=row.key), journal):
+            if stop := await self._row(Place(values=shared | row.values, row=row.key), sorting):
                 tally = f" {count:,} of {len(due):,} rows were sent. Run it again to go on: none is sent twice."
                 return self._stopped(stop, f"In the row on {row}: ", tally)
         unknown = [row for row in rows if row.key in marks and marks[row.key].state == "begun"]
@@ -72,15 +70,16 @@ class Replay:
             which = "; ".join(map(str, unknown[:5])) + f" and {len(unknown) - 5} more" * (len(unknown) > 5)
             remedy = "Look at the site, then run it again and answer, or give --unknown skip or --unknown send."
             return Ending("failed", "rows_unknown", f"{tally} Begun, and not seen to end: {which}. {remedy}")
-        journal.write([row.key for row in rows], Mark(state="sent", table=sorting.table))
+        journal.write([row.key for row in rows], Mark(state="sent", table=sorting.table, given=sorting.given))
         return self._completed(tally + "".join(f"\n- {_code(note)}" for note in self.notes))
 
-    async def _row(self, start: Place, journal: Journal) -> Stop | None:
-        self.performer.before_sending = partial(journal.write, [start.row], Mark(state="begun"))
+    async def _row(self, start: Place, sorting: Sorting) -> Stop | None:
+        mark = partial(sorting.journal.write, [start.row])
+        self.performer.before_sending = partial(mark, Mark(state="begun"))
         if not (stop := await self._pass(start)):
-            journal.write([start.row], Mark(state="sent"))
+            mark(Mark(state="sent", given=sorting.given))
         elif not self.performer.trail.touched:
-            journal.write([start.row], None)
+            mark(None)
         return stop
 
     async def _pass(self, start: Place) -> Stop | None:
@@ -101,9 +100,10 @@ class Replay:
                 if not step.expect.dialog and [later.action for later in course[number + 1 :][:1]] == ["dialog"]:
                     step = step.model_copy(update={"expect": step.expect.model_copy(update={"dialog": "any"})})
                 used = {name: values[name] for text in step.texts() for name in names_in(text)}
-                result = await self._perform(
-                    Numbered(number=number, step=step, site=sites[number], values=used, last=number == len(course) - 1)
-                )
+                acting = (later for later in course[number + 1 :] if later.action not in (*LOOKING, "extract"))
+                leaves, last = all(later.action in MOVING for later in islice(acting, 1)), number == len(course) - 1
+                numbered = Numbered(number=number, step=step, site=sites[number], values=used, last=last, leaves=leaves)
+                result = await self.run.perform(self.performer.tool, numbered.model_dump(exclude_defaults=True))
                 if result.error:
                     why = str(result.detail.get("why") or result.text.partition("\n")[0])
                     acted = self.performer.acted or number < start.step
@@ -116,16 +116,6 @@ class Replay:
         finally:
             job.user_words[:] = own_words
         return None
-
-    async def _perform(self, numbered: Numbered) -> ResultRecord:
-        """It is recorded as a model's turn is, so that a model can carry on from it."""
-        await trio.lowlevel.checkpoint_if_cancelled()
-        run, call = (
-            self.run,
-            ToolCall(id=new_id(), name=TOOL_NAME, arguments=numbered.model_dump(exclude_defaults=True)),
-        )
-        turn = run.outlet.save(TurnRecord(run=run.info.id, turn=new_id(), calls=[call]))
-        return await run.answer(turn.turn, call, {TOOL_NAME: self.performer.tool})
 
     def _stopped(self, stop: Stop, where: str, tally: str = "") -> Ending:
         self.on_stop(stop)

@@ -21,6 +21,7 @@ MOST_ROWS = 10_000
 class Mark(Wire):
     state: Literal["begun", "sent"]
     table: str = ""  # once a run has come to the end of a table that holds the row: that table's digest
+    given: str = ""  # the digest of the values that were set for all rows of its run
 
 
 class Journal(Protocol):
@@ -92,20 +93,24 @@ class Sorting:
     rows: Sequence[Row]
     journal: Journal
     ask: AskUser
+    given: str
 
     @property
     def table(self) -> str:
         return digest(sorted(row.key for row in self.rows))
 
     async def settle_repeats(self, verdict: Verdict | None) -> None:
-        """A row like one of a finished table may be that row again, or a new one that only looks the same."""
-        marks = self.journal.read()
-        repeats = [row for row in self.rows if row.key in marks and marks[row.key].table]
+        """A row like one of a finished table may be that row again, or a new one that only looks the same.
+
+        So may one that was sent with other values beside it.
+        """
+        marks = {key: mark for key, mark in self.journal.read().items() if mark.state == "sent"}
+        repeats = [row for row in self.rows if (mark := marks.get(row.key)) and (mark.table or mark.given != self.given)]
         if not repeats:
             return
         fact = f"{len(repeats):,} of these {len(self.rows):,} rows were sent by an earlier run, such as {repeats[0]}."
         verdict = verdict or await self._choose(fact, "Skip them", "Send them again")
-        if not verdict and any(marks[row.key].table != self.table for row in repeats):
+        if not verdict and {(marks[r.key].table, marks[r.key].given) for r in repeats} != {(self.table, self.given)}:
             raise Failure("rows_repeated", f"{fact} Nothing was sent now. Give --repeated skip, or --repeated send.")
         if verdict == "send":
             self.journal.write([row.key for row in repeats], None)
@@ -115,7 +120,7 @@ class Sorting:
         for row in (row for row in self.rows if row.key in marks and marks[row.key].state == "begun"):
             fact = f"The row on {row} was begun, and not seen to end. Look at the site: is it there?"
             if answer := verdict or await self._choose(fact, "It is there: skip it", "It is not there: send it"):
-                self.journal.write([row.key], Mark(state="sent") if answer == "skip" else None)
+                self.journal.write([row.key], Mark(state="sent", given=self.given) if answer == "skip" else None)
 
     async def _choose(self, question: str, skip: str, send: str) -> Verdict | None:
         answer = await self.ask(Question(text=question, options=[skip, send]))

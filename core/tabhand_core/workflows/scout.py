@@ -54,6 +54,7 @@ class Scout:
     values: Values
     today: date
     patience: float
+    pauses: int = 0
 
     async def until(self, look: Callable[[Tab], Awaitable[T]]) -> T:
         began, rest = trio.current_time(), LEAST_REST
@@ -140,7 +141,7 @@ class Scout:
 
     async def pause(self, tab: Tab, *, reopen: bool) -> None:
         """Until the user has signed in, or says so."""
-        place = origin_of(tab.url)
+        place, self.pauses = origin_of(tab.url), self.pauses + 1
         text = f"{place} asks you to sign in. Do that in the tab of “{self.call.job.title}”, and the replay goes on."
         answer: str | None = _GO_ON
 

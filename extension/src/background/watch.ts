@@ -72,10 +72,11 @@ function watchNavigation(tab: number): void {
 
 function watchRequests(tab: number): void {
   const filter = { urls: ["http://*/*", "https://*/*"], tabId: tab };
-  const report = (done: boolean) => (details: chrome.webRequest.OnBeforeRequestDetails & { statusCode?: number }) => {
-    const { requestId: id, frameId: frame, type: kind, method, statusCode: status } = details;
+  type Told = chrome.webRequest.OnBeforeRequestDetails & { statusCode?: number; error?: string };
+  const report = (done: boolean) => (details: Told) => {
+    const { requestId: id, frameId: frame, type: kind, method, statusCode: status, error } = details;
     const { origin, pathname } = new URL(details.url);
-    host.notify("tabs.requested", { tab, frame, id, done, kind, method, status, url: origin + pathname });
+    host.notify("tabs.requested", { tab, frame, id, done, kind, method, status, error, url: origin + pathname });
     return undefined;
   };
   listen(tab, chrome.webRequest.onCompleted, report(true), filter);

@@ -83,6 +83,9 @@ class Repairs:
         workflow = self._replays.library.open(last.wish.name)
         if digest(workflow.model_dump()) != last.workflow:
             raise Failure("workflow_changed", f"{last.wish.name} has been changed since. Run it again.")
+        mark = StoredJournal(self._host.storage, last.wish.name).read().get(last.stop.row)
+        if mark and mark.state == "sent":
+            raise Failure("row_sent", "Another run has sent that row since, so it is not taken up again.")
         if self._host.service(Runner).last_tabs.get(session) is None:
             raise Failure("no_tab", "The replay's tab is not in this browser any more. Run the workflow again.")
         return last, last.stop, workflow

@@ -3,6 +3,8 @@
 import logging
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import trio
 
@@ -25,10 +27,8 @@ class Scheduler:
     async def serve(self) -> None:
         while True:
             self._look, rest = trio.Event(), float(LOOK_SECONDS)
-            try:
+            with _outlasting("The schedules could not be read"):
                 rest = self._fire_due()
-            except Failure as failure:
-                log.warning("The schedules could not be read: %s", failure.code)
             with trio.move_on_after(rest):
                 await self._look.wait()
 
@@ -50,9 +50,15 @@ class Scheduler:
     async def _fire(self, schedule: Schedule) -> None:
         from tabhand_host.workflows.replays import Replays
 
-        try:
+        with _outlasting("A schedule could not start"):
             await self._host.service(Replays).fire(schedule)
-        except Failure as failure:
-            log.warning("A schedule could not start: %s", failure.code)
-        finally:
-            self._running.discard(schedule.name)
+        self._running.discard(schedule.name)
+
+
+@contextmanager
+def _outlasting(what: str) -> Iterator[None]:
+    """An error here would end the host, and each one after it. Its own words may quote the user's values."""
+    try:
+        yield
+    except Exception as error:
+        log.warning("%s: %s", what, error.code if isinstance(error, Failure) else type(error).__name__)

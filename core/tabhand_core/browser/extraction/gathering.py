@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import trio
 
+from tabhand_core.browser.actions.prompts import hook
 from tabhand_core.browser.document import Document
 from tabhand_core.browser.tab import Tab
 from tabhand_core.protocol import extraction as wire
@@ -40,27 +41,36 @@ async def await_requests(tab: Tab, since: float) -> bool:
 
 async def gather(call: Call, document: Document, most: int, before: int, *, explore: bool) -> Page:
     """For the rows that were last found in the document. `before` is the count of earlier pages."""
-    began = grown = trio.current_time()
-    wish, count, vain = wire.Gather(most=most, explore=explore), 0, 0
-    while True:
-        asked = trio.current_time()
-        state = await document.call(call.guard, wire.GATHER, wish, SLICE_SECONDS)
-        if state.count > count:
-            count, grown, vain = state.count, asked, 0
-        call.progress(f"{before + count:,}{f' of {state.total:,}' if state.total else ''} rows")
-        await document.permit(call.guard, "read", "Read the page")  # the user may have withdrawn it
-        ended = state.state == "ended"
-        if ended:
-            whole = wish.stop or count > most or (state.total and count >= state.total)
-            if whole or not explore or vain == MOST_VAIN_REQUESTS or not await await_requests(document.tab, grown):
-                break
-            vain += 1
-        late = trio.current_time() - began > (MOST_SECONDS if state.total else ENDLESS_SECONDS)
-        wish = wish.model_copy(update={"stop": late, "resume": ended})
+    if not document.tab.attached:
+        await hook(document)  # or a hidden page would wait in vain for the frame in which it draws
+    state, unanswered = await _sweep(call, document, wire.Gather(most=most, explore=explore), before)
     batch = await document.call(call.guard, wire.TAKE_ROWS, wire.TakeRows(start=0))
     rows = batch.rows
     while batch.more:
         batch = await document.call(call.guard, wire.TAKE_ROWS, wire.TakeRows(start=len(rows)))
         rows += batch.rows
         call.progress("")
-    return Page(batch.model_copy(update={"rows": rows}), state.total, state.grew)
+    doubts = [*batch.doubts, *["unanswered"] * unanswered]
+    return Page(batch.model_copy(update={"rows": rows, "doubts": doubts}), state.total, state.grew)
+
+
+async def _sweep(call: Call, document: Document, wish: wire.Gather, before: int) -> tuple[wire.Gathering, bool]:
+    """Also gives whether a request that may have been for more rows has failed."""
+    began = grown = trio.current_time()
+    tab, count, vain, misses = document.tab, 0, 0, document.tab.misses
+    while True:
+        asked, missed = trio.current_time(), tab.misses
+        state = await document.call(call.guard, wire.GATHER, wish, SLICE_SECONDS)
+        if state.count > count:
+            count, grown, vain, misses = state.count, asked, 0, missed
+        call.progress(f"{before + count:,}{f' of {state.total:,}' if state.total else ''} rows")
+        await document.permit(call.guard, "read", "Read the page")  # the user may have withdrawn it
+        ended = state.state == "ended"
+        if ended:
+            if wish.stop or not wish.explore or count > wish.most or (state.total and count >= state.total):
+                return state, False
+            if vain == MOST_VAIN_REQUESTS or not await await_requests(tab, grown):
+                return state, tab.misses > misses
+            vain += 1
+        late = trio.current_time() - began > (MOST_SECONDS if state.total else ENDLESS_SECONDS)
+        wish = wish.model_copy(update={"stop": late, "resume": ended})

@@ -31,13 +31,23 @@ class Harvest:
         if not self.pages:
             self.named, self.cards = page.named, page.cards
         rows, before = self._aligned(page), len(self.rows)
-        # "Load more" keeps the earlier rows in the page.
-        if len(rows) > before and all(_same(old, new) for old, new in zip(self.rows, rows, strict=False)):
+        if len(rows) > before and self._are_kept_in(rows):
             self.rows = rows
         else:
             self.rows += rows
         self.footer, self.pages = page.footer, self.pages + 1
         return len(self.rows) - before
+
+    def _are_kept_in(self, rows: list[list[str]]) -> bool:
+        """Loading more keeps the earlier rows in the page, where a cell such as "2 min ago" may have changed."""
+        pairs = list(zip(self.rows, rows, strict=False))
+        equal, near = sum(_same(*pair) for pair in pairs), sum(_near(*pair) for pair in pairs)
+        if near == len(pairs) and equal * 2 >= len(pairs):
+            return True
+        again = len(set(map(tuple, self.rows)) & set(map(tuple, rows)))
+        if max(near, again) * 2 > len(pairs):
+            self.gaps.append("The earlier rows changed when more were loaded, so they may be there twice.")
+        return False
 
     def _aligned(self, page: Rows) -> list[list[str]]:
         if not self.cards:
@@ -67,3 +77,7 @@ class Harvest:
 
 def _same(old: list[str], new: list[str]) -> bool:
     return new[: len(old)] == old and not any(new[len(old) :])
+
+
+def _near(old: list[str], new: list[str]) -> bool:
+    return sum(one != other for one, other in zip(old, new, strict=False)) * 2 <= len(old)

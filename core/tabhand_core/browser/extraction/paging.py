@@ -32,6 +32,8 @@ _DOUBTS: dict[wire.Doubt, str] = {
     "changed": "The rows changed while they were read.",
     "columns": "Some columns are drawn only when scrolled to, and are missing.",
     "folded": "Some rows are collapsed. Expand them to get what they hold.",
+    "unanswered": "The page asked its site for something when it was scrolled, and that failed. Rows may be missing.",
+    "unseen": "The tab is hidden, so a list that loads more on scroll could not. Show the tab, and call again.",
 }
 
 
@@ -46,11 +48,11 @@ class Pages:
     _sizes: list[int] = field(default_factory=list)
     _seen: set[str] = field(default_factory=set)
     _explore: bool = True
+    _pressed: float = 0  # when next last was
 
     async def read_one(self) -> None:
-        await self._read()
-        if pager := (await self._pager(wire.FindPager())).ref:
-            self.harvest.gaps.append(f"There is a next page: call again with next={pager}.")
+        await self._read(paged=False)
+        await self._look_for_more()
         self._check_total()
 
     async def read_all(self, ref: str) -> None:
@@ -65,6 +67,8 @@ class Pages:
         try:
             while await self._turn(pager.like):
                 await self._read()
+            if pager.ref and not (self._pressed or self.harvest.gaps):
+                self.harvest.gaps.append("next could not be found again, so only this page was read.")
         except Failure as failure:
             if failure.code == "stopped":
                 raise
@@ -72,7 +76,7 @@ class Pages:
             self.harvest.gaps.append(f"It stopped after page {self.harvest.pages} ({failure.code}): {advice}")
         self._check_total()
 
-    async def _read(self) -> None:
+    async def _read(self, *, paged: bool = True) -> None:
         harvest = self.harvest
         page = await gather(self.call, self.document, self.most, len(harvest.rows), explore=self._explore)
         if not harvest.fits(page.rows):
@@ -81,7 +85,8 @@ class Pages:
         self._sizes.append(harvest.add(page.rows))
         self._seen.add(self.found.fingerprint)
         harvest.total = max(page.total or 0, harvest.total or 0) or None
-        harvest.gaps += [_DOUBTS[doubt] for doubt in page.rows.doubts]
+        # A list that has pages does not also load on scroll.
+        harvest.gaps += [_DOUBTS[doubt] for doubt in page.rows.doubts if not (paged and doubt == "unseen")]
         if len(harvest.rows) > self.most:
             del harvest.rows[self.most :]
             harvest.gaps.append(_DOUBTS["limit"])
@@ -90,28 +95,38 @@ class Pages:
         """Gives whether a new page is there to read."""
         harvest = self.harvest
         due = harvest.total is not None and len(harvest.rows) < harvest.total
-        ref = (await self._pager(wire.FindPager(like=like, seconds=TURN_SECONDS if due else ENABLE_SECONDS))).ref
-        if not ref:
+        tab, wish = self.document.tab, wire.FindPager(like=like, seconds=TURN_SECONDS if due else ENABLE_SECONDS)
+        pager = await self._pager(wish)
+        if not pager.ref and self._pressed and await await_requests(tab, self._pressed):
+            pager = await self._pager(wish)
+        if not (ref := pager.ref):
+            if not pager.like and len(harvest.rows) != harvest.total:  # it may only have got another name
+                await self._look_for_more()
             return False
         if len(harvest.rows) >= self.most or harvest.pages >= MOST_PAGES:
             harvest.gaps.append(_DOUBTS["limit"])
             return False
         # Scrolling may have left other rows drawn than those that were first found.
         shown = (await self._find("", 0)).fingerprint
-        began = trio.current_time()
+        self._pressed, misses = trio.current_time(), tab.misses
         await self._press(ref)
         self.found = await self._find(shown, TURN_SECONDS / 3)
         for _ in range(2):
             if self.found.fingerprint in ("", shown):
-                await await_requests(self.document.tab, began)
+                await await_requests(tab, self._pressed)
                 self.found = await self._find(shown, TURN_SECONDS / 2)
-        return self._is_new(self.found.fingerprint, shown)
+        return self._is_new(self.found.fingerprint, shown, answered=tab.misses == misses)
 
-    def _is_new(self, fingerprint: str, shown: str) -> bool:
+    async def _look_for_more(self) -> None:
+        if pager := (await self._pager(wire.FindPager())).ref:
+            self.harvest.gaps.append(f"There is a next page: call again with next={pager}.")
+
+    def _is_new(self, fingerprint: str, shown: str, *, answered: bool) -> bool:
         if fingerprint and fingerprint != shown and fingerprint not in self._seen:
             return True
         harvest = self.harvest
-        short = len(self._sizes) > 1 and self._sizes[-1] < self._sizes[-2]
+        *full, last = self._sizes
+        short = answered and len(set(full)) == 1 and last < full[0]  # as only a last page is
         if not (len(harvest.rows) == harvest.total or (short and fingerprint)):
             led = (
                 "led to no such table" if not fingerprint else "changed nothing" if fingerprint == shown else "led back"

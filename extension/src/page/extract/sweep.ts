@@ -1,6 +1,6 @@
 // Gathers all of a source's rows, scrolling for those that are drawn only when they are in view.
 import type { Gather, Rows } from "../../protocol.generated";
-import { nextFrame, nextTask, pause } from "../act/time";
+import { nextFrame, nextTask } from "../act/time";
 import type { Visit } from "../visit";
 import { withRefs } from "./engine";
 import { Ledger, type Sighting } from "./ledger";
@@ -13,6 +13,7 @@ const FIRST_LOOK_MS = 250; // for a list to answer a scroll, when nothing says t
 const DRAW_MS = 1_500;
 const LOAD_MS = 10_000;
 const BLANK_MS = 600;
+const FRAME_MS = 16;
 const CAREFUL_STEPS = 4; // each must have been right at first sight before later ones are taken at that
 const MOST_TRIES = 40;
 const RECHECK_EVERY = 25;
@@ -22,6 +23,9 @@ interface Placed extends Line {
   top: number;
   bottom: number;
 }
+
+const isBlank = ({ cells }: Sighting) => !cells.some(Boolean);
+const isAnnounced = (row: Sighting) => !isBlank(row) && isPlaceholder(row.cells);
 
 export class Sweep {
   rows: Cells[] = [];
@@ -160,8 +164,10 @@ export class Sweep {
   }
 
   private async tick(): Promise<void> {
-    await (document.hidden ? pause(16) : nextFrame());
-    await nextTask();
+    const due = performance.now() + FRAME_MS;
+    await nextFrame();
+    do await nextTask();
+    while (document.hidden && performance.now() < due); // a timer would take a second there
   }
 
   private placedLines(): Placed[] {
@@ -239,6 +245,7 @@ export class Sweep {
       if (!(this.wish.explore || this.grew || this.mayHideRows()) || !(await this.step(this.ledger.last))) break;
     }
     if (this.stopped || this.count > this.wish.most) this.doubts.add("limit");
+    if (this.ledger.rows.some(isAnnounced)) this.doubts.add("loading");
     this.keep();
   }
 
@@ -247,10 +254,12 @@ export class Sweep {
     for (;;) {
       const changes = this.changes;
       const stretch = await this.read(this.placedLines());
-      const loading = stretch.some(({ cells }) => cells.some(Boolean) && isPlaceholder(cells));
+      const blank = stretch.filter(isBlank).length * 2 > stretch.length;
+      const loading = blank || stretch.some(isAnnounced);
       const midway = !this.down.position && !this.down.isPage && this.blankSpace("top") > this.down.view;
       const late = this.stopped || performance.now() - began > DRAW_MS;
       if (late && midway) this.doubts.add("gap");
+      if (late && blank && stretch.every(isBlank)) this.doubts.add("loading");
       if (late || !(loading || midway)) return this.noted(stretch);
       while (changes === this.changes && performance.now() - began <= DRAW_MS) await this.tick();
     }
@@ -313,6 +322,10 @@ export class Sweep {
     let stretch: Sighting[] | undefined;
     let first: string | undefined;
     const hides = !this.grew && this.mayHideRows();
+    let drawn = Infinity;
+    requestAnimationFrame(() => {
+      drawn = performance.now();
+    });
     for (let looks = 0; !this.stopped; looks++) {
       await (looks ? this.tick() : nextTask());
       const waited = performance.now() - began;
@@ -324,15 +337,19 @@ export class Sweep {
       if (!stretch) {
         if (looks > 1 && this.hasRowsToShow(last) && this.down.position < this.down.room - 1) return undefined;
         const expected = this.grew || (this.down.position < this.down.room - 1 && hides);
-        if (waited > (expected ? DRAW_MS : FIRST_LOOK_MS) && looks > 3 && !this.awaitsLoad(waited)) return undefined;
-        continue;
+        // Only a drawn frame tells a feed that its end has come into view.
+        const told = performance.now() - drawn > FIRST_LOOK_MS / 2;
+        const due = waited > (expected ? DRAW_MS : FIRST_LOOK_MS) && (told || document.hidden || waited > 2 * DRAW_MS);
+        if (!due || looks <= 3 || this.awaitsLoad(waited)) continue;
+        if (drawn === Infinity && this.source.cards && this.down.room > 1 && !this.grew) this.doubts.add("unseen");
+        return undefined;
       }
       const holes = stretch.some(({ cells }) => isPlaceholder(cells) || cells.length < last.cells.length);
-      const announced = stretch.some(({ cells }) => cells.some(Boolean) && isPlaceholder(cells));
-      const blank = stretch.some(({ cells }) => !cells.some(Boolean));
+      const announced = stretch.some(isAnnounced);
+      const blank = stretch.some(isBlank);
       if (announced || blank) {
         if (waited < (this.doubts.has("loading") ? BLANK_MS : LOAD_MS / (announced ? 1 : 3))) continue;
-        if (announced || stretch.filter(({ cells }) => !cells.some(Boolean)).length > 2) this.doubts.add("loading");
+        if (announced || stretch.filter(isBlank).length > 2) this.doubts.add("loading");
       }
       const fresh = stretch.some(({ cells }) => cells.some((text, at) => text === "" && !this.everBlank.has(at)));
       const text = careful ? JSON.stringify(stretch.map(({ cells }) => cells)) : "";
