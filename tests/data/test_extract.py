@@ -212,6 +212,20 @@ def test_a_pager_that_gives_out_early_is_no_end(agent, site, pager):
 
 
 @pytest.mark.parametrize(
+    ("pager", "complete"),
+    [
+        ("<a href=/2>‹ Previous</a>", "no"),
+        ("<a href=/1>1</a> <a href=/2>2</a> <b>3</b>", "no"),
+        ("Page 3 of 3", "no"),
+        ("<button disabled>Previous</button> Page 1 of 1", "yes"),
+    ],
+)
+def test_the_last_page_alone_is_not_the_table(agent, site, pager, complete):
+    agent.go(site.page(f"{plain_table(range(3))}<p>{pager}"))
+    assert f"complete: {complete}" in extract(agent)[1]
+
+
+@pytest.mark.parametrize(
     ("later", "count", "doubtful"),
     [("a:1 b:1 c:1", 3, False), ("a:2 b:1 c:1", 3, False), ("c:3 d:4 e:5", 5, False), ("a:2 b:2 c:1", 5, True)],
     ids=["more", "more and a live cell", "a longer page", "all changed"],

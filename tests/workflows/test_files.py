@@ -127,6 +127,11 @@ def test_a_submission_that_was_turned_down_is_left_out():
     assert [each.step for each in Recording(done=done).steps()] == [second, sent]
 
 
+def test_a_pause_is_kept_only_where_no_target_can_be_waited_for():
+    pause, send = Step(action="wait", value="2s"), Step(action="click", target=Target(role="button", name="Send"))
+    assert [each.step for each in Recording(done=list(map(Done, [pause, send, pause]))).steps()] == [send, pause]
+
+
 def test_a_recorded_value_never_stands_in_for_a_misnamed_column():
     assert choose_columns(["e_mail", "name"], ["NAME", "Email", "Note"], {}) == {"name": "NAME", "e_mail": "Email"}
     with pytest.raises(Failure, match="No column is named after email"):

@@ -80,6 +80,13 @@ def test_dates_read_values_secrets_uploads_frames_and_shadow_roots(browser, agen
     assert "hunter2" not in shown + file_of(browser.user, "desk").read_text()
 
 
+def test_a_field_that_was_filled_by_its_focus_is_saved_by_its_name(browser, model, site):
+    url = site.page("<button onclick='who.hidden = false; who.focus()'>Edit</button><input id=who hidden title=Who>")
+    steps = [{"action": "click", "selector": "button"}, {"action": "fill", "value": "Ada"}]
+    saved = record(browser, model, "edit", "Call it Ada", url, call("app_interact", steps=steps), "Done.")
+    assert saved["steps"][1]["target"] == {"role": "textbox", "name": "Who"}
+
+
 def test_a_paged_table_is_extracted_anew(browser, agent, model, site):
     def serve(*fruits):
         for page, fruit in enumerate(fruits):
@@ -135,7 +142,17 @@ def test_a_target_is_the_one_in_its_row_or_none(browser, agent, site, page, cont
         ("form.action = '/drops'; form.submit()", {}, "outcome_unknown"),
         ("form.action = '/expired'; form.submit()", {}, "sign_in"),
     ],
-    ids=["other text", "refused request", "error page", "alert", "other dialog", "no navigation", "cut request", "cut form", "signed out"],
+    ids=[
+        "other text",
+        "refused request",
+        "error page",
+        "alert",
+        "other dialog",
+        "no navigation",
+        "cut request",
+        "cut form",
+        "signed out",
+    ],
 )
 def test_what_went_wrong_is_no_success(browser, agent, site, action, expect, code):
     site.routes["/fails"] = (500, {}, "Oh dear")

@@ -147,7 +147,9 @@ async def test_a_schedule_fires_at_each_of_its_times_though_one_run_breaks(user,
     monkeypatch.setattr(scheduler, "time", clock := SimpleNamespace(time=lambda: start + trio.current_time()))
     monkeypatch.setattr(scheduler, "local_zone", lambda: UTC)
     with user.storage() as storage:
-        Timetable(storage).put(Schedule(name="a", profile="p", cron="@hourly", values={}, grants=[], since=clock.time()))
+        Timetable(storage).put(
+            Schedule(name="a", profile="p", cron="@hourly", values={}, grants=[], since=clock.time())
+        )
         host = SimpleNamespace(storage=storage, nursery=nursery, hello=SimpleNamespace(profile="p"))
         host.service = lambda build: SimpleNamespace(fire=fire)
         with trio.move_on_after(2 * 3600):

@@ -92,6 +92,7 @@ class FindPager(Numbered):
 class Pager(Numbering):
     ref: str | None  # none if it is gone or disabled
     like: Likeness | None
+    earlier: bool  # there are pages before this one; not looked into for a `like`
 
 
 class Article(Wire):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tabhand_core.browser.actions.steps import Batch
+from tabhand_core.browser.actions.steps import Batch, pause_in
 from tabhand_core.browser.credentials import WITHHELD, without_credentials
 from tabhand_core.browser.navigation import full_url
 from tabhand_core.failure import Failure
@@ -113,19 +113,16 @@ class Recording:
             if step["error"] or (step["action"] in ("wait", "scroll") and not step["value"]):
                 continue
             self._switch(tab)
-            target = self._target(step["target"]) if given.place else None
-            if (
-                given.place
-                and step["action"] not in ("wait", "dialog")
-                and not _can_be_found(target, given.place.point)
-            ):
+            aimed = bool(given.place or step["action"] == "fill") and step["action"] not in ("wait", "dialog")
+            target, to = self._target(step["target"]) if aimed else None, self._target(step["to"])
+            lost = step["action"] == "drag" and not _can_be_found(to, given.destination.point)
+            if lost or (aimed and not _can_be_found(target, given.place.point)):
                 raise Failure("not_replayable", f"One step ({step['sentence']}) is on a spot that has no role or name.")
             effects = step["effects"]
             acts = step["action"] in ("click", "double_click", "press", "drag")
             expect = Expect(url=effects["url"] or "", dialog=effects["dialog"], changed=acts and effects["changed"])
             value = self._value(step, target)
-            target = None if step["action"] in ("wait", "dialog") else target
-            done = Step(action=step["action"], target=target, value=value, to=self._target(step["to"]), expect=expect)
+            done = Step(action=step["action"], target=target, value=value, to=to, expect=expect)
             self._did(done, step["origin"] if target and not target.frames else "")
             self.here = effects["url"] or self.here
 
@@ -213,6 +210,7 @@ class Recording:
                 del kept[fields - 1]
             kept.append(done)
         kept = [done for at, done in enumerate(kept) if not _is_overwritten(done, kept[at + 1 : at + 50])]
+        kept = [done for at, done in enumerate(kept) if not _is_idle_pause(done, kept[at + 1 : at + 2])]
         while kept and kept[-1].step.action in ("scroll", "hover", "switch"):
             kept.pop()
         return kept
@@ -256,3 +254,15 @@ def _is_overwritten(done: Done, later: list[Done]) -> bool:
             other.seen[:0] = done.seen
             return True
     return False
+
+
+def _is_idle_pause(done: Done, following: list[Done]) -> bool:
+    """A replay waits for the next step's target anyway."""
+    if (
+        done.step.action != "wait"
+        or pause_in(done.step.values[0]) is None
+        or not (following and following[0].step.target)
+    ):
+        return False
+    following[0].seen[:0] = done.seen
+    return True

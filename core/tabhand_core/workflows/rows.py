@@ -105,7 +105,9 @@ class Sorting:
         So may one that was sent with other values beside it.
         """
         marks = {key: mark for key, mark in self.journal.read().items() if mark.state == "sent"}
-        repeats = [row for row in self.rows if (mark := marks.get(row.key)) and (mark.table or mark.given != self.given)]
+        repeats = [
+            row for row in self.rows if (mark := marks.get(row.key)) and (mark.table or mark.given != self.given)
+        ]
         if not repeats:
             return
         fact = f"{len(repeats):,} of these {len(self.rows):,} rows were sent by an earlier run, such as {repeats[0]}."

@@ -52,7 +52,7 @@ class Pages:
 
     async def read_one(self) -> None:
         await self._read(paged=False)
-        await self._look_for_more()
+        self._check_start(await self._look_for_more())
         self._check_total()
 
     async def read_all(self, ref: str) -> None:
@@ -74,6 +74,7 @@ class Pages:
                 raise
             advice = failure.message.partition("\n")[0]  # its second line is the page's own words
             self.harvest.gaps.append(f"It stopped after page {self.harvest.pages} ({failure.code}): {advice}")
+        self._check_start(pager)
         self._check_total()
 
     async def _read(self, *, paged: bool = True) -> None:
@@ -117,9 +118,10 @@ class Pages:
                 self.found = await self._find(shown, TURN_SECONDS / 2)
         return self._is_new(self.found.fingerprint, shown, answered=tab.misses == misses)
 
-    async def _look_for_more(self) -> None:
-        if pager := (await self._pager(wire.FindPager())).ref:
-            self.harvest.gaps.append(f"There is a next page: call again with next={pager}.")
+    async def _look_for_more(self) -> wire.Pager:
+        if (pager := await self._pager(wire.FindPager())).ref:
+            self.harvest.gaps.append(f"There is a next page: call again with next={pager.ref}.")
+        return pager
 
     def _is_new(self, fingerprint: str, shown: str, *, answered: bool) -> bool:
         if fingerprint and fingerprint != shown and fingerprint not in self._seen:
@@ -168,6 +170,10 @@ class Pages:
 
     async def _pager(self, wish: wire.FindPager) -> wire.Pager:
         return await call_numbering(self.call.guard, self.browsing, self.document, wire.FIND_PAGER, wish, 1)
+
+    def _check_start(self, first: wire.Pager) -> None:
+        if first.earlier and len(self.harvest.rows) != self.harvest.total:
+            self.harvest.gaps.append("It began after the first page. Go back to that one for all the rows.")
 
     def _check_total(self) -> None:
         harvest = self.harvest

@@ -19,6 +19,7 @@ import {
 import { takeBytes } from "./pdf";
 import {
   controlLike,
+  hasEarlierPages,
   hasFoldedRows,
   isLoading,
   isPlaceholder,
@@ -183,6 +184,7 @@ addHandlers({
       return {
         ref: usable ? refs.give(usable) : null,
         like: control ? (like ?? likenessOf(control)) : null,
+        earlier: !like && !!root && hasEarlierPages(root),
         next_ref: refs.next,
       };
     });

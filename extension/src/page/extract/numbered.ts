@@ -50,13 +50,21 @@ export function stripAround(control: Element): Element | undefined {
   return countsUp && numbers.some((number) => number < LEAST_YEAR) ? strip : undefined;
 }
 
-/** The number after the present one, or else the sign that stands for further ones. */
-export function nextIn(strip: Element): Element | undefined {
-  const entries = entriesIn(strip);
+function presentIn(entries: Entry[]): Entry | undefined {
   const inRun = (entry: Entry, n: number) =>
     Number(entries[n - 1]?.text) === Number(entry.text) - 1 || Number(entries[n + 1]?.text) === Number(entry.text) + 1;
   const pages = entries.filter(inRun);
-  const present = pages.find(({ marked }) => marked) ?? pages.find(({ control }) => !control) ?? pages[0];
+  return pages.find(({ marked }) => marked) ?? pages.find(({ control }) => !control) ?? pages[0];
+}
+
+export function pageShownBy(strip: Element): number {
+  return Number(presentIn(entriesIn(strip))?.text ?? 1);
+}
+
+/** The number after the present one, or else the sign that stands for further ones. */
+export function nextIn(strip: Element): Element | undefined {
+  const entries = entriesIn(strip);
+  const present = presentIn(entries);
   const after = present && entries[entries.indexOf(present) + 1];
   return after && (Number(after.text) === Number(present.text) + 1 || LEADS_ON.test(after.text))
     ? after.control

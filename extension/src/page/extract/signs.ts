@@ -3,7 +3,7 @@ import type { Likeness } from "../../protocol.generated";
 import { LOADING } from "../dom/loading";
 import { CONTROL_ROLES, roleOf } from "../dom/roles";
 import { boxOf, closest, isOmitted, isSensitive, isVisible, lineage, nameOf, queryAll } from "./engine";
-import { nextIn, stripAround } from "./numbered";
+import { nextIn, pageShownBy, stripAround } from "./numbered";
 import { enter, textOf } from "./seen";
 import { type Cells, Settings } from "./source";
 
@@ -12,6 +12,9 @@ const STRIP = "strip ";
 const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
 const NEXT =
   /^((go to |to )?(the )?next( page| \d+| results)?|(load|show|view|see) more( results| rows| items)?|older( posts| entries)?|more|weiter|nächste( seite)?|(page )?suivante?|siguiente|próxim[ao]|volgende|næste|下一页|下一頁|次へ|다음|далее)?\s*[›»>→❯]?$/i;
+const PREVIOUS =
+  /^[‹«<←❮]?\s*((go to |to )?(the )?prev(ious)?( page| \d+| results)?|newer( posts| entries)?|vorherige( seite)?|(page )?précédente?|anterior|vorige|forrige|上一页|上一頁|前へ|이전|[‹❮])$/i;
+const PAGE_OF = /\b(?:page|seite|página|pagina|side) (\d+) (?:of|von|sur|de|di|van|af|\/) \d/i;
 const RANGE = /(\d[\d,.]*)\s*(?:[-–—]|to|bis|à|a)\s*(\d[\d,.]*)\s+(?:of|von|sur|de|af|van|\/)\s+(\d+(?:[,.]\d{3})*)/i;
 const CONTROLS =
   "a, button, input[type=button], input[type=submit], [role=button], [role=link], [onclick], [tabindex], li";
@@ -132,17 +135,35 @@ export function controlLike({ shape, ordinal }: Likeness): Element | undefined {
   return shape.startsWith(STRIP) ? nextInStripLike(shape) : controlsLike(shape).reverse()[ordinal];
 }
 
-export function pagerBeside(root: Element): Element | undefined {
-  const controls = neighbours(root).flatMap((each) => [each, ...each.querySelectorAll(CONTROLS)].slice(0, 300));
-  const named = controls.find((each) => {
+function controlsBeside(root: Element): Element[] {
+  return neighbours(root).flatMap((each) => [each, ...each.querySelectorAll(CONTROLS)].slice(0, 300));
+}
+
+function namedBeside(root: Element, names: RegExp, rel: string): Element | undefined {
+  return controlsBeside(root).find((each) => {
     if (!CONTROL_ROLES.has(roleOf(each)) || !isVisible(each) || isOmitted(each) || isDisabled(each)) return false;
     const name = nameOf(each);
-    return (each.matches("[rel~=next]") && name.length < 16) || (!!name && NEXT.test(name))
-      ? distance(root, each) < BESIDE
-      : false;
+    const fits = (each.matches(`[rel~=${rel}]`) && name.length < 16) || (!!name && names.test(name));
+    return fits && distance(root, each) < BESIDE;
   });
-  if (named) return named;
-  const numbered = controls.findLast((each) => distance(root, each) < BESIDE && stripAround(each));
-  const strip = numbered && stripAround(numbered);
-  return strip && working(nextIn(strip));
+}
+
+function stripBeside(root: Element): Element | undefined {
+  const numbered = controlsBeside(root).findLast((each) => distance(root, each) < BESIDE && stripAround(each));
+  return numbered && stripAround(numbered);
+}
+
+export function pagerBeside(root: Element): Element | undefined {
+  const named = namedBeside(root, NEXT, "next");
+  const strip = named ? undefined : stripBeside(root);
+  return named ?? (strip && working(nextIn(strip)));
+}
+
+/** Many pagers leave "Previous" enabled on their first page, so it counts only where nothing leads on. */
+export function hasEarlierPages(root: Element): boolean {
+  const strip = stripBeside(root);
+  if (strip) return pageShownBy(strip) > 1;
+  const words = neighbours(root).flatMap((each) => (each.textContent.length < 2_000 ? wordsOf(each) : []));
+  const stated = PAGE_OF.exec(words.join("\n"));
+  return stated ? Number(stated[1]) > 1 : !!namedBeside(root, PREVIOUS, "prev") && !pagerBeside(root);
 }
