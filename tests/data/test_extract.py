@@ -113,11 +113,11 @@ def test_a_grid_that_numbers_only_the_columns_that_it_has_drawn(agent, site):
 
 @pytest.mark.parametrize(("ending", "complete"), [("", "yes"), ((500, {}, ""), "no")], ids=["to its end", "failing"])
 def test_a_feed_loads_in_a_hidden_tab(browser, agent, site, ending, complete):
-    site.routes["/more"] = lambda hit: feed_cards(at, at + 5) if (at := int(hit.query["from"])) < 30 else ending
+    site.routes["/more"] = lambda hit: feed_cards(at, at + 5) if (at := int(hit.query["from"])) < 50 else ending
     open_as_user(browser, url := site.page(feed(5)))
     rows, text = extract(agent, tab=name_of(agent, url))
-    assert rows[1:] == [[f"Lamp {n}", f"{n} kr"] for n in range(30)]
-    assert site.hits[-1].query == {"from": "30"}
+    assert rows[1:] == [[f"Lamp {n}", f"{n} kr"] for n in range(50)]
+    assert site.hits[-1].query == {"from": "50"}
     assert f"complete: {complete}" in text
 
 

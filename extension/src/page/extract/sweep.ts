@@ -39,6 +39,7 @@ export class Sweep {
   private changes = 0;
   private trust = 0;
   private steps = 0;
+  private room = 0;
   /** How far above the view the list draws. A leap of that much more still leaves no row out. */
   private lead = 0;
   private leaps = true;
@@ -246,6 +247,8 @@ export class Sweep {
     }
     if (this.stopped || this.count > this.wish.most) this.doubts.add("limit");
     if (this.ledger.rows.some(isAnnounced)) this.doubts.add("loading");
+    // Only a drawn frame tells a feed that its end has come into view.
+    if (document.hidden && this.source.cards && this.down.room > 1 && !this.grew) this.doubts.add("unseen");
     this.keep();
   }
 
@@ -275,6 +278,9 @@ export class Sweep {
   /** Scrolls past the last known row. Gives whether that brought more. */
   private async step(last: Sighting): Promise<boolean> {
     const { down, ledger } = this;
+    // A feed hears of its end again only if a frame has been drawn in which that was out of view.
+    if (down.room !== this.room) await this.tick();
+    this.room = down.room;
     const known = ledger.rows.length;
     const height = last.bottom - last.top;
     let aim = this.leaps
@@ -322,10 +328,6 @@ export class Sweep {
     let stretch: Sighting[] | undefined;
     let first: string | undefined;
     const hides = !this.grew && this.mayHideRows();
-    let drawn = Infinity;
-    requestAnimationFrame(() => {
-      drawn = performance.now();
-    });
     for (let looks = 0; !this.stopped; looks++) {
       await (looks ? this.tick() : nextTask());
       const waited = performance.now() - began;
@@ -337,12 +339,8 @@ export class Sweep {
       if (!stretch) {
         if (looks > 1 && this.hasRowsToShow(last) && this.down.position < this.down.room - 1) return undefined;
         const expected = this.grew || (this.down.position < this.down.room - 1 && hides);
-        // Only a drawn frame tells a feed that its end has come into view.
-        const told = performance.now() - drawn > FIRST_LOOK_MS / 2;
-        const due = waited > (expected ? DRAW_MS : FIRST_LOOK_MS) && (told || document.hidden || waited > 2 * DRAW_MS);
-        if (!due || looks <= 3 || this.awaitsLoad(waited)) continue;
-        if (drawn === Infinity && this.source.cards && this.down.room > 1 && !this.grew) this.doubts.add("unseen");
-        return undefined;
+        if (waited > (expected ? DRAW_MS : FIRST_LOOK_MS) && looks > 3 && !this.awaitsLoad(waited)) return undefined;
+        continue;
       }
       const holes = stretch.some(({ cells }) => isPlaceholder(cells) || cells.length < last.cells.length);
       const announced = stretch.some(isAnnounced);
