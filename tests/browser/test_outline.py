@@ -355,3 +355,10 @@ def test_a_crowded_screen_gets_a_cursor(agent, site):
     seen = agent.go(site.page("<body style=font-size:7px>" + "".join(f"<a href=/>{n}</a> " for n in range(2_000))))
     assert re.search(r"\ncursor: \w+\Z", seen)
     assert 150 < seen.count("[e") < 2_000 / 7  # a link takes seven tokens or more
+
+
+def test_text_hidden_by_a_filter_or_a_clip_path_is_left_out(agent, site):
+    page = """<p style="filter:opacity(.6)">Faint<p style="filter:blur(1px) opacity(0)">Filtered
+        <p style="clip-path:inset(50%)">Clipped"""
+    outline = agent.go(site.page(page))
+    assert [word for word in ("Faint", "Filtered", "Clipped") if word in outline] == ["Faint"]

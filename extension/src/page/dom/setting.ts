@@ -31,6 +31,7 @@ export interface Setting extends Clip {
 const FAINTEST = 0.05;
 const LEAST_TEXT_HEIGHT = 4;
 const SCROLLS = /auto|scroll/;
+const OPACITY_FILTER = /opacity\(([\d.e-]+)\)/;
 const CLIPPED_AWAY = /^(inset\((50|100)%|circle\(0(px|%)?[ )])/;
 
 /** The setting around the root element. `screen` is the part of the viewport that shows. */
@@ -88,7 +89,7 @@ export function settingIn(element: Element, outer: Setting): Setting {
 
 /** What is fading in counts as there. */
 function opacityOf(element: Element, style: CSSStyleDeclaration): number {
-  const opacity = Number(style.opacity);
+  const opacity = Number(style.opacity) * Number(OPACITY_FILTER.exec(style.filter)?.[1] ?? 1);
   if (opacity >= FAINTEST) return opacity;
   const fadesIn = ({ effect, playState }: Animation) =>
     playState === "running" &&
@@ -116,9 +117,10 @@ function passesOverflowOn(element: Element): boolean {
 }
 
 function isClippedAway(style: CSSStyleDeclaration, position: string): boolean {
+  if (CLIPPED_AWAY.test(style.clipPath)) return true;
   if (position !== "absolute" && position !== "fixed") return false;
   const [top = 0, right = 2, bottom = 2, left = 0] = style.clip.match(/-?[\d.]+|auto/g)?.map(Number) ?? [];
-  return right - left <= 1 || bottom - top <= 1 || CLIPPED_AWAY.test(style.clipPath);
+  return right - left <= 1 || bottom - top <= 1;
 }
 
 function clipByOverflow(element: Element, style: CSSStyleDeclaration, outer: Clip): Clip {
