@@ -9,7 +9,6 @@ class Hello(Wire):
     profile: str = ""  # a lasting id that the browser profile gave itself
     launch: str = ""  # the same until the browser or the extension restarts; a tab's id holds within it
     browser: str = ""  # its name, for people
-    can_debug: bool = False  # whether the browser has the debugger API
 
 
 class Welcome(Wire):

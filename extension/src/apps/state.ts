@@ -15,7 +15,7 @@ export const paneOpen = computed(() => Boolean(apps.value?.current));
 export const stage = signal<Stage>();
 
 /** Callbacks on the one promise run in the order that they were added, so an unmount never overtakes its mount. */
-export function loadStage(): Promise<Stage> {
+function loadStage(): Promise<Stage> {
   loading ??= import("./frames/stage").then(({ Stage }) => {
     stage.value = new Stage(host);
     return stage.value;

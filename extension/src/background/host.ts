@@ -68,7 +68,7 @@ async function connect(): Promise<void> {
   try {
     const identity = { profile: await profileId(), launch: await launchId(), browser: browserName() };
     if (native !== port) return;
-    await host.call("hello", { protocol: PROTOCOL_VERSION, can_debug: "debugger" in chrome, ...identity });
+    await host.call("hello", { protocol: PROTOCOL_VERSION, ...identity });
     for (const [link, { role }] of links) relay({ link, open: role });
     enter({ state: "ready" });
   } catch (error) {

@@ -1,6 +1,6 @@
 // The height of a page in its card.
 export const DEFAULT_HEIGHT = 240;
-export const LEAST_HEIGHT = 80;
+const LEAST_HEIGHT = 80;
 export const MOST_HEIGHT = 1_200;
 
 /**

@@ -30,10 +30,6 @@ export function judgeTyping(typed: string, head: string, tail: string, before: s
   return grew ? "reformatted" : verdict;
 }
 
-export function isBlank(value: string): boolean {
-  return !essence(value);
-}
-
 export function tidy(text: string): string {
   return text.replace(INVISIBLE, "").normalize("NFKC").replace(/\s+/g, " ").trim();
 }

@@ -47,12 +47,12 @@ export function legibleBox(node: Text, around: Setting): Box | undefined {
   return isLegible(box, around) ? box : undefined;
 }
 
-export function isShown(setting: Setting): boolean {
+function isShown(setting: Setting): boolean {
   return setting.style.visibility === "visible" && isLegible(boxOf(setting.element), { ...setting, ...setting.own });
 }
 
 /** What a field holds. A checkbox is often transparent, over its styled face. */
-export function fieldText(field: Element, setting: Setting): string {
+function fieldText(field: Element, setting: Setting): string {
   if (field instanceof HTMLInputElement && /^(checkbox|radio)$/.test(field.type)) {
     return setting.private ? WITHHELD : String(field.checked);
   }

@@ -2,7 +2,7 @@
 import { effect, type Signal, signal } from "@preact/signals";
 
 /** A text that outlasts the panel, and is the same in the panels of all windows. */
-export function remembered(key: string, usual: string): Signal<string> {
+function remembered(key: string, usual: string): Signal<string> {
   const value = signal(localStorage.getItem(key) ?? usual);
   effect(() => (value.value === usual ? localStorage.removeItem(key) : localStorage.setItem(key, value.value)));
   addEventListener("storage", (event) => {
