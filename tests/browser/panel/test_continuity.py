@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rig.model import Hold, call
-from rig.panel import audit, button, composer, finished, send
+from rig.panel import audit, button, choose, composer, finished, send
 from rig.site import until
 
 # Stands between the panel and its port. It keeps back what `wire.holds` picks, and can hand that over in any order.
@@ -162,3 +162,50 @@ def test_a_killed_host_interrupts_the_run_and_a_doubtful_send_is_not_repeated(de
     button(wired, "Continue").click()
     finished(wired, "And the rest.")
     expect(wired.locator(".bubble")).to_have_count(1)
+
+
+def test_a_killed_host_interrupts_a_run_that_has_no_record(desk, panel, model):
+    for number in range(3):
+        model.script(f"Answer {number}. " + "Many words. " * 900)
+        send(panel, f"Question {number}")
+        finished(panel, f"Answer {number}.")
+    model.summary = [hold := Hold(), "Never said."]
+    choose(panel, "Context", "Compact now")
+    hold.wait()
+    expect(panel.locator(".status")).to_contain_text("Compacting")
+    os.kill(desk.browser.door().pid, signal.SIGKILL)
+    expect(panel.locator(".notice")).to_contain_text("Interrupted")
+    expect(panel.locator(".status")).to_have_count(0)
+
+
+def test_an_upload_that_outlasts_a_switch_of_chat_joins_the_draft(wired, model):
+    model.script("Yes.")
+    send(wired, "Slow upload")
+    finished(wired, "Yes.")
+    hold_back(wired, r"^attachments\.add")
+    with wired.expect_file_chooser() as chooser:
+        choose(wired, "Add to the message", "Files or images")
+    chooser.value.set_files({"name": "late.txt", "mimeType": "text/plain", "buffer": b"text"})
+    until(lambda: wired.evaluate("wire.held.length"))
+    button(wired, "New chat").click()
+    expect(wired.locator(".welcome")).to_be_visible()
+    button(wired, "History").click()
+    button(wired, "Slow upload").click()
+    finished(wired, "Yes.")
+    composer(wired).fill("Typed meanwhile")
+    wired.evaluate("wire.held.forEach(wire.deliver)")
+    expect(button(wired, "Remove late.txt")).to_be_visible()
+    expect(composer(wired)).to_have_value("Typed meanwhile")
+
+
+def test_what_is_typed_while_an_answer_is_on_its_way_stays(wired, model):
+    model.script(call("ask_user", question="Which?"), "Good.")
+    send(wired, "Ask me")
+    expect(wired.locator(".card")).to_be_visible()
+    hold_back(wired, r"^waiting\.reply")
+    composer(wired).fill("This.")
+    composer(wired).press("Enter")
+    until(lambda: wired.evaluate("wire.held.length"))
+    composer(wired).press_sequentially("Next")
+    wired.evaluate("wire.held.forEach(wire.deliver)")
+    expect(composer(wired)).to_have_value("Next")

@@ -3,6 +3,7 @@ import { AppLauncher } from "../../apps/slots";
 import { host } from "../host";
 import { t } from "../i18n";
 import type { Chat } from "../state/chat";
+import { EMPTY_DRAFT } from "../state/draft";
 import { reply, waiting } from "../state/shared";
 import { messageTab } from "../state/tabs";
 import { showFailure } from "../toast";
@@ -32,9 +33,10 @@ export function Composer({ chat }: { chat: Chat }) {
     focusComposer();
     const tab = messageTab.value ?? null;
     const message = () => chat.send({ ...draft, tab, tabs: draft.tabs.filter(({ id }) => id !== tab?.id) }, draft);
-    const command = () => callsWorkflow(draft.text).then((calls) => (calls ? setText("") : message()));
+    const clearText = () => chat.draft.clear({ ...EMPTY_DRAFT, text: draft.text });
+    const command = () => callsWorkflow(draft.text).then((calls) => (calls ? clearText() : message()));
     const sent = question
-      ? reply(question, draft.text.trim()).then(() => setText(""))
+      ? reply(question, draft.text.trim()).then(clearText)
       : (draft.text.startsWith("/") ? command : message)();
     sent.catch(showFailure);
   };

@@ -13,7 +13,7 @@ import type {
 import { isActive } from "../../run-status";
 import { host } from "../host";
 import { showFailure } from "../toast";
-import { SessionDraft } from "./draft";
+import { draftOf, type SessionDraft } from "./draft";
 import { LiveTurn } from "./live-turn";
 import { RecordLog } from "./record-log";
 
@@ -41,14 +41,16 @@ export class Chat {
     this.id = view.session.id;
     this.info = signal(view.session);
     this.log = new RecordLog(view.page.records);
-    this.draft = new SessionDraft(this.id, view.draft);
+    this.draft = draftOf(this.id);
     this.show(view);
   }
 
-  /** After a reconnection, so that the scroll position and what was typed stay. */
-  resume(view: SessionView): void {
+  /** After a reconnection, so that the scroll position stays. `before` was current when the view was asked for. */
+  resume(view: SessionView, before: RunInfo | undefined): void {
     this.show(view);
-    this.draft.reconcile(view.draft).catch(showFailure);
+    // A view says nothing of an ended run that left no record, such as a compaction whose host was killed.
+    const lost = before && before.id !== view.current?.id && this.runs.peek().get(before.id);
+    if (lost && isActive(lost)) this.setRun({ ...lost, status: "interrupted" });
   }
 
   async send(message: Draft, taken: Draft): Promise<void> {
@@ -92,8 +94,9 @@ export class Chat {
     else this.live.value = new LiveTurn(preview);
   }
 
-  private show({ session, page, current, preview, queued, chips }: SessionView): void {
+  private show({ session, page, current, preview, queued, chips, draft }: SessionView): void {
     batch(() => {
+      this.draft.reconcile(draft).catch(showFailure);
       this.live.value = undefined;
       this.queued.value = queued;
       this.chips.value = chips;

@@ -7,19 +7,25 @@ import { showFailure } from "../toast";
 
 export const EMPTY_DRAFT: Draft = { text: "", tab: null, tabs: [], quotes: [], attachments: [] };
 
+/** One for each session, so that a send or an upload that outlasts a switch of chat ends in the draft on screen. */
+const drafts = new Map<string, SessionDraft>();
+
+export function draftOf(session: string): SessionDraft {
+  const draft = drafts.get(session) ?? new SessionDraft(session);
+  drafts.set(session, draft);
+  return draft;
+}
+
+host.listen("drafts.changed", ({ session, draft }) => drafts.get(session)?.adopt(draft));
+
 export class SessionDraft {
-  readonly content;
+  readonly content = signal(EMPTY_DRAFT);
   readonly sending = signal(false);
   /** A send whose answer was lost. It keeps its id, so that sending it again cannot run it twice. */
   private doubtful: { id: string; message: Draft; taken: Draft } | undefined;
   private unsaved = false;
 
-  constructor(
-    private readonly session: string,
-    saved: Draft,
-  ) {
-    this.content = signal(saved);
-  }
+  constructor(private readonly session: string) {}
 
   edit(change: (draft: Draft) => Partial<Draft>): void {
     const draft = this.content.peek();
@@ -50,7 +56,7 @@ export class SessionDraft {
     }
   }
 
-  /** After a reconnection: asks what became of a doubtful send, and never sends it again by itself. */
+  /** On opening or reconnecting: asks what became of a doubtful send, and never sends it again by itself. */
   async reconcile(saved: Draft): Promise<void> {
     if (this.doubtful) {
       const { id, taken } = this.doubtful;
@@ -64,7 +70,7 @@ export class SessionDraft {
   }
 
   /** Keeps what was added while the send was on its way. */
-  private clear(taken: Draft): void {
+  clear(taken: Draft): void {
     this.edit(({ text, tabs, quotes, attachments }) => ({
       text: text.startsWith(taken.text) ? text.slice(taken.text.length) : text,
       tabs: tabs.filter((tab) => !taken.tabs.includes(tab)),

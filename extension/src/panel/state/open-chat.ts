@@ -23,9 +23,10 @@ export async function openChat(session?: string): Promise<void> {
 async function load(which: OpenSessionInput): Promise<void> {
   opening?.abort();
   opening = new AbortController();
+  const before = chat.peek()?.current.peek();
   const view = await host.call("sessions.open", which, opening.signal);
   const shown = chat.peek();
-  if (shown?.id === view.session.id) return shown.resume(view);
+  if (shown?.id === view.session.id) return shown.resume(view, before);
   batch(() => {
     chat.value = new Chat(view);
     sessionId.value = view.session.id;
@@ -42,7 +43,6 @@ host.listen("records.saved", (page) => ifShown(page.session)?.addPage(page));
 host.listen("run.changed", (run) => ifShown(run.session)?.setRun(run));
 host.listen("run.preview", (preview) => ifShown(preview.session)?.addPreview(preview));
 host.listen("sessions.changed", (info) => ifShown(info.id)?.setInfo(info));
-host.listen("drafts.changed", ({ session, draft }) => ifShown(session)?.draft.adopt(draft));
 host.listen("run.progress", (progress) => {
   const shown = ifShown(progress.session);
   if (shown) shown.progress.value = progress;
