@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 from rig.browser import EXTENSION, Browser
 from rig.chat import Panel
 from rig.model import CUT, Called, Hold, call
-from rig.pages import devtools, in_worker, run_at, target_at
+from rig.pages import DevToolsRefusal, devtools, in_worker, run_at, target_at
 from rig.servers import UNRULY
 from rig.site import until
 
@@ -268,7 +268,7 @@ class FaultRun:
                 until(lambda: in_worker(self.browser, f"return (await {SHOP_TABS}).length"))
                 in_worker(self.browser, f"await chrome.tabs.remove((await {SHOP_TABS})[0].id)")
             case "tab crashed":
-                devtools(self.browser, self.site.origin, "Page.crash")
+                until(self._crash_tab)
             case "stream stalled":
                 self._task.stall.wait()
                 self.panel.here("chat.cancel")
@@ -370,6 +370,11 @@ class FaultRun:
         went = any(r.get("tool") == "app_tabs" and not r["error"] for r in before[:-2])
         if went and not fault.startswith(("tab", "browser", "extension")):
             assert [r for r in after[len(before) :] if r.get("error")] == []
+
+    def _crash_tab(self):
+        with contextlib.suppress(DevToolsRefusal):  # as it is while the tab is between two documents
+            devtools(self.browser, self.site.origin, "Page.crash")
+            return True
 
     def _take_order(self, hit):
         self._task.at_site()

@@ -40,6 +40,10 @@ def target_at(browser, url):
     return until(find, what=url)[0]["webSocketDebuggerUrl"]
 
 
+class DevToolsRefusal(Exception):
+    pass
+
+
 def devtools(browser, url, method, /, **params):
     """One command to the target at this URL. No other target is attached to, so hidden tabs stay hidden."""
     with connect(target_at(browser, url), proxy=None, max_size=None) as socket:
@@ -47,6 +51,8 @@ def devtools(browser, url, method, /, **params):
         while (answer := json.loads(socket.recv(60))).get("id") != 1:
             if answer["method"] == "Inspector.targetCrashed":
                 return None
+        if "error" in answer:
+            raise DevToolsRefusal(answer["error"])
         return answer["result"]
 
 

@@ -16,4 +16,8 @@ async def check_server(settings: ServerSettings, server: Server, open_url: OpenU
             nursery.cancel_scope.cancel()
     except* Failure as group:
         raise Failure.first_in(group) from None
-    return f"{len(listing.tools)} tool{'' if len(listing.tools) == 1 else 's'}"
+    return count_tools(len(listing.tools))
+
+
+def count_tools(count: int) -> str:
+    return f"{count} tool{'' if count == 1 else 's'}"

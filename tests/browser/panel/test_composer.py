@@ -29,6 +29,9 @@ def test_the_tab_chip_follows_the_tab_and_can_be_removed(desk, panel, model, sit
     expect(panel.locator(".chips")).to_have_text("Bank")
     finished(panel, "Seen.")  # the chat stays
     button(panel, "Remove Bank").click()
+    until(lambda: "leftOutTab" in str(panel.evaluate("chrome.storage.session.get()")))
+    panel.reload()
+    finished(panel, "Seen.")
     send(panel, "And roses?")
     finished(panel, "Unseen.")
     other.close()

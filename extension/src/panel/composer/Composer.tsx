@@ -19,6 +19,7 @@ import { COMPOSER_ID, focusComposer, isSendKey, useAutoHeight } from "./text-box
 
 export function Composer({ chat }: { chat: Chat }) {
   const box = useRef<HTMLTextAreaElement>(null);
+  const underWay = useRef(false);
   const [dropping, setDropping] = useState(false);
   const draft = chat.draft.content.value;
   const setText = (text: string) => chat.draft.edit(() => ({ text }));
@@ -29,7 +30,8 @@ export function Composer({ chat }: { chat: Chat }) {
   const written = draft.text.trim() !== "" || (!question && draft.quotes.length + draft.attachments.length > 0);
   const ready = written && !chat.draft.sending.value && !uploads.value.length;
   const send = (): void => {
-    if (!ready) return;
+    if (!ready || underWay.current) return;
+    underWay.current = true;
     focusComposer();
     const tab = messageTab.value ?? null;
     const message = () => chat.send({ ...draft, tab, tabs: draft.tabs.filter(({ id }) => id !== tab?.id) }, draft);
@@ -38,7 +40,7 @@ export function Composer({ chat }: { chat: Chat }) {
     const sent = question
       ? reply(question, draft.text.trim()).then(clearText)
       : (draft.text.startsWith("/") ? command : message)();
-    sent.catch(showFailure);
+    void sent.catch(showFailure).then(() => (underWay.current = false));
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (slash.takes(event) || !isSendKey(event)) return;

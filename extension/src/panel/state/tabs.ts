@@ -26,11 +26,22 @@ function describe({ id, url, title }: chrome.tabs.Tab): MessageTab | undefined {
 }
 
 async function refresh(): Promise<void> {
+  await recalled;
   const [tab] = await chrome.tabs.query({ active: true, windowId: await windowId });
   const now = tab && describe(tab);
   if (JSON.stringify(now) !== JSON.stringify(activeTab.peek())) activeTab.value = now;
 }
 
+/** A draft outlasts its panel, and must not come back with a page that the user took off it. */
+async function recallLeftOutTab(): Promise<void> {
+  const key = `leftOutTab ${await windowId}`;
+  leftOutTab.value = (await chrome.storage.session.get(key))[key] as number | undefined;
+  leftOutTab.subscribe((id) => {
+    void (id === undefined ? chrome.storage.session.remove(key) : chrome.storage.session.set({ [key]: id }));
+  });
+}
+
+const recalled = recallLeftOutTab();
 chrome.tabs.onActivated.addListener(refresh);
 chrome.tabs.onUpdated.addListener((_id, change, tab) => {
   if (tab.active && (change.url || change.title || change.status)) void refresh();

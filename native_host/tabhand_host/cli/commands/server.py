@@ -9,7 +9,7 @@ from tabhand_core.failure import Failure
 from tabhand_core.protocol.sites import Grant
 from tabhand_host.cli.output import json_option, print_json, print_rows
 from tabhand_host.cli.terminal import is_interactive, note
-from tabhand_host.mcp.check import check_server
+from tabhand_host.mcp.check import check_server, count_tools
 from tabhand_host.mcp.settings import Address, Listing, NewServer, ServerSettings
 from tabhand_host.mcp.typed import MOST_IMPORT_BYTES, read_import, read_pairs
 from tabhand_host.site_settings import open_ledger
@@ -70,7 +70,7 @@ def list_servers(as_json: bool) -> None:
             [held.model_dump(include={"name", "where", "enabled"}) | {"tools": tools} for held, tools in servers]
         )
     else:
-        rows = ((held.name, held.where, f"{len(tools)} tools" if held.enabled else "off") for held, tools in servers)
+        rows = ((held.name, held.where, count_tools(len(tools)) if held.enabled else "off") for held, tools in servers)
         print_rows(rows, "There are no servers.")
 
 
