@@ -35,9 +35,12 @@ async function refresh(): Promise<void> {
 /** A draft outlasts its panel, and must not come back with a page that the user took off it. */
 async function recallLeftOutTab(): Promise<void> {
   const key = `leftOutTab ${await windowId}`;
-  leftOutTab.value = (await chrome.storage.session.get(key))[key] as number | undefined;
+  const [stored, tabs] = await Promise.all([chrome.storage.session.get(key), listTabs()]);
+  const removed = stored[key] as MessageTab | undefined;
+  leftOutTab.value = tabs.find(({ id, url }) => id === removed?.id && url === removed.url)?.id;
   leftOutTab.subscribe((id) => {
-    void (id === undefined ? chrome.storage.session.remove(key) : chrome.storage.session.set({ [key]: id }));
+    if (id === undefined) void chrome.storage.session.remove(key);
+    else if (id === activeTab.peek()?.id) void chrome.storage.session.set({ [key]: activeTab.peek() });
   });
 }
 
