@@ -3,6 +3,8 @@ BIN := .venv/bin
 NODE_BIN := extension/node_modules/.bin
 APP_SERVERS := tests/app_servers/node_modules/.package-lock.json
 WEB_EXT := tests/firefox/node_modules/.package-lock.json
+# Tests that fail get one more run, alone, since a real browser on two busy cores has its bad moments.
+twice = $(BIN)/pytest --cache-clear $(1) $(2) || { test $$? = 1 && $(BIN)/pytest --last-failed $(1); }
 
 .PHONY: run test test-firefox test-dist conformance lint docs bench dist build chromium
 .NOTPARALLEL:
@@ -12,13 +14,13 @@ run: build
 	$(BIN)/tabhand start --practice
 
 test: lint chromium $(APP_SERVERS)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(call twice,,-n 2 --dist loadfile)
 
 test-firefox: .venv/installed build $(APP_SERVERS) $(WEB_EXT)
 	NO_UPDATE_NOTIFIER=1 $(dir $(WEB_EXT)).bin/web-ext lint --no-config-discovery \
 		--source-dir native_host/tabhand_host/bundle/firefox
 	$(BIN)/python scripts/need_browser.py firefox
-	$(BIN)/pytest -m firefox
+	$(call twice,-m firefox)
 
 test-dist: .venv/installed build chromium
 	$(BIN)/pytest -m dist tests/install

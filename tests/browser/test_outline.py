@@ -359,6 +359,6 @@ def test_a_crowded_screen_gets_a_cursor(agent, site):
 
 def test_text_hidden_by_a_filter_or_a_clip_path_is_left_out(agent, site):
     page = """<p style="filter:opacity(.6)">Faint<p style="filter:blur(1px) opacity(0)">Filtered
-        <p style="clip-path:inset(50%)">Clipped"""
+        <p style="clip-path:inset(50%)">Clipped<p style="clip-path:inset(50% 0 0);padding-top:3em">Half"""
     outline = agent.go(site.page(page))
-    assert [word for word in ("Faint", "Filtered", "Clipped") if word in outline] == ["Faint"]
+    assert [word for word in ("Faint", "Filtered", "Clipped", "Half") if word in outline] == ["Faint", "Half"]

@@ -66,8 +66,8 @@ export function firefoxReader(tell: Hear): Hear {
     } else if (phase === "failed" && error !== ABORTED) {
       endWhenQuiet({ ...frame, failure: details }, details, ERROR_PAGE_MS);
     } else if (phase === "failed" || (phase === "loaded" && frame.awaited)) {
-      const maySwitch = frame.awaited && (phase === "failed" || frame.awaited !== url);
-      endWhenQuiet(frame, details, maySwitch ? SWITCH_MS : QUIET_MS);
+      // A download ends just as a navigation does that is about to go on in another process.
+      endWhenQuiet(frame, details, frame.awaited ? SWITCH_MS : QUIET_MS);
     } else {
       if (phase === "committed" && id === 0) errorPages.delete(details.tabId);
       if (phase === "committed" || (phase === "moved" && frame.awaited === url)) reset(id);

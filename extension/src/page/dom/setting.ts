@@ -32,7 +32,7 @@ const FAINTEST = 0.05;
 const LEAST_TEXT_HEIGHT = 4;
 const SCROLLS = /auto|scroll/;
 const OPACITY_FILTER = /opacity\(([\d.e-]+)\)/;
-const CLIPPED_AWAY = /^(inset\((50|100)%|circle\(0(px|%)?[ )])/;
+const CLIPPED_AWAY = /^(inset\((50%\)|100%)|circle\(0(px|%)?[ )])/;
 
 /** The setting around the root element. `screen` is the part of the viewport that shows. */
 export function pageSetting(screen?: Box): Setting {
