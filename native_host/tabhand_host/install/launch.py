@@ -102,6 +102,10 @@ class Launch:
             self.profile.mkdir(exist_ok=True)
             mark.write_bytes(digest)
 
+    def is_tied(self, headless: bool) -> bool:
+        """Whether its input is its DevTools pipe."""
+        return headless and self.machine.system != "windows"
+
     def command(self, url: str | None, headless: bool) -> list[str]:
         flags = [*_FLAGS, f"--user-data-dir={self.profile}"]
         if self.browser.loads_by_flag:
@@ -110,7 +114,7 @@ class Launch:
             flags += _HEADLESS
         if sys.platform == "linux" and os.geteuid() == 0:
             flags.append("--no-sandbox")  # Chromium refuses to start as root without it
-        tied = headless and self.machine.system != "windows"
+        tied = self.is_tied(headless)
         return [*_TIED * tied, str(self.program), *flags, *_PIPE * tied, "--", url or "about:blank"]
 
 
@@ -178,7 +182,9 @@ async def _start(launch: Launch, url: str | None, headless: bool, stack: AsyncEx
     launch.prepare()
     errors = stack.enter_context(scratch_file())  # not a log, since a browser's complaints name pages
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
-    child = open_child(launch.command(url, headless), env=launch.environment, **pipes)
+    # A first page can hang if the extension loads meanwhile, so where possible it is opened once that is done.
+    later = url if launch.is_tied(headless) else None
+    child = open_child(launch.command(None if later else url, headless), env=launch.environment, **pipes)
     process = await stack.enter_async_context(child)
     if by_hand:
         steps = loading_steps(launch.browser, extension_folder(launch.home, "chromium"))
@@ -188,6 +194,9 @@ async def _start(launch: Launch, url: str | None, headless: bool, stack: AsyncEx
         while process.returncode is None:
             if door := _own_door(launch.home):
                 launch.connected_before.touch()
+                if later and process.stdin:
+                    opening = {"id": 1, "method": "Target.createTarget", "params": {"url": later}}
+                    await process.stdin.send_all(json.dumps(opening).encode() + b"\0")
                 return OwnBrowser(door, process)
             await trio.sleep(_LOOK_SECONDS)
         ended = f"{title} ended with status {process.returncode} before it connected."
